@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo lab test lint exported edit
+
+demo: .venv/.base  ## Answer a few questions on the demo graph
+	$(BIN)/kgagents demo
+
+lab: .venv/.lab  ## Open the tour in JupyterLab
+	$(BIN)/jupyter lab nbs/tutorials/01_tour.ipynb
+
+test: .venv/.dev  ## Run every notebook and the integration tests
+	$(BIN)/pytest -q -n 2 -rs
+
+lint: .venv/.dev  ## Style, types and the order of the parts
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+exported: .venv/.dev  ## Fail unless the modules match the notebooks
+	$(BIN)/python tools/nb.py check
+
+edit: .venv/.dev  ## Edit a notebook as text and re-export it: make edit NB=nbs/core/01_errors.ipynb
+	$(BIN)/python tools/nb.py edit $(NB)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.base: settings.ini | $(BIN)/python
+	$(BIN)/python -m pip install -q -e . && touch $@
+
+.venv/.%: settings.ini | $(BIN)/python
+	$(BIN)/python -m pip install -q -e ".[$*]" && touch $@

@@ -1,0 +1,1 @@
+"""Ask RDF knowledge graphs questions in plain language."""
