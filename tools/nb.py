@@ -52,7 +52,10 @@ def write(path: Path, text: str) -> None:
     nbformat.write(notebook, path)
     for command in (["check", "--select", "I", "--fix-only"], ["format"]):
         subprocess.run([sys.executable, "-m", "ruff", *command, "-q", path], check=True)
-(path: Path) -> None:
+    export(path)
+
+
+def edit(path: Path) -> None:
     # Kept after a failure, so that a syntax error does not cost the edit.
     draft = Path(tempfile.mkdtemp()) / f"{path.stem}.py"
     draft.write_text(show(path) if path.exists() else "", encoding="utf-8")

@@ -8,7 +8,6 @@ __all__ = ['Advance', 'Listener', 'WATCHER', 'Watcher', 'progress', 'watched_tra
 # %% ../../nbs/core/04_watching.ipynb #f4dcc7ee
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
 from dataclasses import dataclass
 
 from .trace import Step, Trace
@@ -31,7 +30,6 @@ class Watcher:
 
 
 WATCHER = Watcher()
-_quiet = ContextVar("quiet", default=False)
 
 
 def progress(title: str, total: int | None, unit: str) -> AbstractContextManager[Advance]:
