@@ -1,0 +1,118 @@
+"""Build data/missions.ttl from the tables and the ontology, and answer data/questions.jsonl."""
+
+import csv
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from pyoxigraph import QueryBoolean, QuerySolutions, RdfFormat, Store
+
+DATA = Path(__file__).resolve().parents[1] / "data"
+HEADER = """# Built by tools/demo_data.py from ontology.ttl and tables/. Edit those, not this file.
+
+@prefix id: <https://example.org/space/id/> .
+"""
+
+CLASSES = {
+    "missions": "space:Mission",
+    "bodies": "space:CelestialBody",
+    "agencies": "space:Agency",
+    "rockets": "space:Rocket",
+    "launch_sites": "space:LaunchSite",
+    "instruments": "space:Instrument",
+    "countries": "space:Country",
+}
+
+# Each column's property, and the form of its values in `term`.
+COLUMNS = {
+    "name": ("rdfs:label", "text"),
+    "aliases": ("skos:altLabel", "text"),
+    "agencies": ("space:agency", "link"),
+    "targets": ("space:target", "link"),
+    "rocket": ("space:rocket", "link"),
+    "launch_site": ("space:launchSite", "link"),
+    "mission": ("space:carriedBy", "link"),
+    "orbits": ("space:orbits", "link"),
+    "country": ("space:country", "link"),
+    "launch_date": ("space:launchDate", "date"),
+    "end_date": ("space:endDate", "date"),
+    "mass_kg": ("space:mass", "decimal"),
+    "status": ("space:status", "text"),
+    "radius_km": ("space:radius", "decimal"),
+    "discovered": ("space:discoveryYear", "integer"),
+    "founded": ("space:foundingYear", "integer"),
+    "height_m": ("space:height", "decimal"),
+    "first_flight": ("space:firstFlightYear", "integer"),
+    "latitude": ("space:latitude", "decimal"),
+    "longitude": ("space:longitude", "decimal"),
+    "type": ("space:instrumentType", "text"),
+}
+
+
+def term(value: str, form: str) -> str:
+    """Return one value of a table in Turtle."""
+    match form:
+        case "link":
+            plain = unicodedata.normalize("NFKD", value).encode("ascii", "ignore").decode()
+            return "id:" + re.sub(r"[^\w-]+", "_", plain.replace("'", ""))
+        case "date":
+            return f'"{value}"^^xsd:date'
+        case "decimal":
+            return str(float(value))
+        case "integer":
+            return str(int(value))
+    return json.dumps(value, ensure_ascii=False)
+
+
+def description(row: dict[str, str], table: str) -> str:
+    """Return the Turtle of one row. Both classes are stated, so queries need no inference."""
+    classes = [CLASSES[table]]
+    if "kind" in row:
+        classes.append("space:" + row["kind"].title().replace(" ", ""))
+    lines = [f"{term(row['name'], 'link')} a {', '.join(classes)}"]
+    for column, cell in row.items():
+        if cell and column != "kind":
+            name, form = COLUMNS[column]
+            lines.append(f"{name} {', '.join(term(value, form) for value in cell.split(';'))}")
+    return " ;\n    ".join(lines) + " .\n"
+
+
+def graph_text() -> str:
+    """Return the ontology and every table as one Turtle document."""
+    parts = [HEADER + (DATA / "ontology.ttl").read_text(encoding="utf-8")]
+    for table in CLASSES:
+        parts.append(f"# From tables/{table}.csv\n")
+        with (DATA / "tables" / f"{table}.csv").open(encoding="utf-8", newline="") as file:
+            parts.extend(description(row, table) for row in csv.DictReader(file))
+    return "\n".join(parts)
+
+
+def answered(store: Store) -> Iterator[dict[str, object]]:
+    """Yield each question with the rows that its query returns."""
+    for line in (DATA / "questions.jsonl").read_text(encoding="utf-8").splitlines():
+        question = json.loads(line)
+        result = store.query(question["sparql"])
+        rows: set[tuple[str, ...]]
+        if isinstance(result, QueryBoolean):
+            columns, rows = [], {(str(bool(result)).lower(),)}
+        else:
+            assert isinstance(result, QuerySolutions)
+            columns = [variable.value for variable in result.variables]
+            rows = {tuple(cell.value if cell else "" for cell in row) for row in result}
+        yield question | {"answers": sorted(rows), "info": question["info"] | {"columns": columns}}
+
+
+def built_files() -> dict[str, str]:
+    """Return the text that each built file should have, by name."""
+    turtle = graph_text()
+    store = Store()
+    store.load(turtle, RdfFormat.TURTLE)
+    questions = "".join(json.dumps(question) + "\n" for question in answered(store))
+    return {"missions.ttl": turtle, "questions.jsonl": questions}
+
+
+if __name__ == "__main__":
+    for file_name, text in built_files().items():
+        (DATA / file_name).write_text(text, encoding="utf-8")
