@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test lint exported edit
+.PHONY: demo lab test test-llama lint exported edit
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -12,6 +12,9 @@ lab: .venv/.lab  ## Open the tour in JupyterLab
 
 test: .venv/.dev  ## Run every notebook and the integration tests
 	$(BIN)/pytest -q -n 2 -rs
+
+test-llama: .venv/.llama  ## Call tools through a real llama-server, from PATH or LLAMA_SERVER
+	$(BIN)/pytest -q -m llama tests/test_llama.py
 
 lint: .venv/.dev  ## Style, types and the order of the parts
 	$(BIN)/ruff check .
