@@ -1,0 +1,41 @@
+"""A real browser for the tests that need one."""
+
+import shutil
+
+import pytest
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+# Playwright keeps an event loop running, which must be gone before a notebook is run.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        pytest.skip("Browser tests need chromium on the PATH.")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        with playwright.chromium.launch(executable_path=chromium, args=OFFLINE) as launched:
+            yield launched
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh page. The test fails if a script throws or the page turns to the internet."""
+    faults = []
+
+    def check(request):
+        if not request.url.startswith(("http://127.0.0.1:", "file:", "data:", "blob:")):
+            faults.append(request.url)
+
+    with browser.new_context() as context:
+        opened = context.new_page()
+        opened.on("pageerror", faults.append)
+        opened.on("request", check)
+        yield opened
+    assert faults == []
