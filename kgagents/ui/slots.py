@@ -42,7 +42,7 @@ class Slot:
     def clear(self) -> None:
         """Show nothing."""
         if self._is_placed:
-            self.show({})
+            self.show({"text/plain": ""})  # nbconvert warns of an empty bundle
 
 
 _free: dict[str, defaultdict[str, list[Slot]]] = {}
