@@ -137,7 +137,6 @@ class Config(Settings):
 
     sparql_connection_timeout: PositiveFloat = 6
     sparql_query_timeout: PositiveFloat = 30
-    sparql_read_timeout: PositiveFloat = 10
     sparql_result_max_rows: PositiveInt = 1_000_000
     sparql_max_memory_mb: PositiveInt = 4096
 
