@@ -75,7 +75,7 @@ class Probes:
     def holds(self, *where: ir.Pattern) -> bool | None:
         """Return whether the patterns have a solution, or `None` if that is not known."""
         result = self.run(ir.Ask(where))
-        return result and result.boolean
+        return result.boolean if result else None
 
     def sample(self, value: ir.Expression, *where: ir.Pattern, limit: int = 5) -> list[Term]:
         """Return distinct values of an expression among the first solutions of the patterns."""
