@@ -92,7 +92,7 @@ def _repaired(quad: Quad, base: str) -> Quad:
     parts: list[Any] = [quad.subject, quad.predicate, quad.object, quad.graph_name]
     return Quad(
         *(repaired_iri(part.value, base) if isinstance(part, NamedNode) else part for part in parts)
-    )  # type: ignore[arg-type]
+    )
 
 # %% ../../nbs/graph/13_loading.ipynb #d669ef7b
 class _LineFeeder:

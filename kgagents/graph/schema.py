@@ -9,7 +9,7 @@ __all__ = ['SAMPLED_TRIPLES', 'is_vocabulary', 'Schema']
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,15 +25,15 @@ from .terms import OWL, RDF, RDFS, SUBCLASS, Backend, iri, iri_text, values_text
 SAMPLED_TRIPLES = 200_000
 _VOCABULARIES = (RDF, RDFS, OWL, "http://www.w3.org/ns/shacl#")
 _Stored = TypeVar("_Stored")
+_COUNTS = TypeAdapter(tuple[dict[str, int], bool])
+_PARENTS = TypeAdapter(dict[str, list[str]])
+_SHAPE = TypeAdapter(Shape)
 _Counts = tuple[dict[str, int], bool]
 
 
 def is_vocabulary(value: str) -> bool:
     """Say whether an IRI belongs to a language for describing schemas, not to a graph's subject."""
     return value.startswith(_VOCABULARIES)
-
-
-_adapter = cache(TypeAdapter)
 
 
 def _closure(start: str, steps: Mapping[str, Iterable[str]]) -> list[str]:
@@ -80,7 +80,7 @@ class Schema:
                 parents[child].append(parent)
             return {child: sorted(found) for child, found in sorted(parents.items())}
 
-        return self._kept("parents", dict[str, list[str]], find)
+        return self._kept("parents", _PARENTS, find)
 
     @cached_property
     def children(self) -> dict[str, list[str]]:
@@ -109,7 +109,7 @@ class Schema:
             # Single entities are too many to keep, and quick to profile.
             if kind.role == "entity":
                 return find()
-            self._shapes[kind] = self._kept(f"shape-{digest(*kind)}", Shape, find)
+            self._shapes[kind] = self._kept(f"shape-{digest(*kind)}", _SHAPE, find)
         return self._shapes[kind]
 
     def _pattern(self, kind: Kind) -> str:
@@ -124,11 +124,11 @@ class Schema:
 
     @cached_property
     def _classes(self) -> _Counts:
-        return self._kept("classes", _Counts, lambda: self._count("?s a ?key FILTER(isIRI(?key))"))
+        return self._kept("classes", _COUNTS, lambda: self._count("?s a ?key FILTER(isIRI(?key))"))
 
     @cached_property
     def _properties(self) -> _Counts:
-        return self._kept("properties", _Counts, lambda: self._count("?s ?key ?o"))
+        return self._kept("properties", _COUNTS, lambda: self._count("?s ?key ?o"))
 
     def _count(self, where: str) -> _Counts:
         def counts(pattern: str) -> dict[str, int]:
@@ -146,12 +146,14 @@ class Schema:
         rows = self._backend.run(sparql, timeout=self._timeout).rows
         return [(first.value, second.value) for first, second in rows if first and second]
 
-    def _kept(self, name: str, kind: type[_Stored], find: Callable[[], _Stored]) -> _Stored:
+    def _kept(
+        self, name: str, adapter: TypeAdapter[_Stored], find: Callable[[], _Stored]
+    ) -> _Stored:
         if self._folder is None:
             return find()
-        path, adapter = self._folder / f"{name}.json", _adapter(kind)
+        path = self._folder / f"{name}.json"
         with suppress(InputError, ValueError):  # absent or damaged
-            return adapter.validate_json(read_text(path))  # type: ignore[no-any-return]
+            return adapter.validate_json(read_text(path))
         value = find()
         with suppress(InputError):  # a full disk costs only the time to find it again
             write_atomically(path, adapter.dump_json(value))

@@ -50,7 +50,7 @@ class Link:
 
     @builtins.property
     def cardinality(self) -> str:
-        """As in ShEx: nothing for about one value a node, `?` if rarer, `+` if more, `*` if both."""
+        """As in ShEx: nothing for one value a node, `?` if rarer, `+` if more, `*` if both."""
         is_rare, is_repeated = self.coverage < 0.9, self.values > 1.1 * self.nodes
         return ("*" if is_rare else "+") if is_repeated else "?" * is_rare
 
@@ -63,7 +63,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Shape:
-    """The links of a kind with `size` nodes, outgoing first, then by coverage; rdf:type is left out."""
+    """The links of a kind with `size` nodes but rdf:type: outgoing first, then by coverage."""
 
     kind: Kind
     size: int

@@ -66,9 +66,8 @@ class LocalStore:
         """Return the whole result of a query, or raise `QueryError`."""
         timeout = timeout or self._config.sparql_query_timeout
         query_form(sparql)
-        urls: list[str] = []
-        guard_services(sparql, self._allow_hosts, lambda url: urls.append(url) or url)  # type: ignore[func-returns-value]
-        if not urls:
+        # Blanking the addresses changes the query only if it has a SERVICE clause.
+        if guard_services(sparql, self._allow_hosts, lambda url: "") == sparql:
             return self._collect(sparql, timeout)
 
         from kgagents.graph.gateway import Gateway
