@@ -16,6 +16,9 @@ from .slots import ipython_shell, notebook_shell
 # %% ../../nbs/ui/10_registration.ipynb #aa103685
 _DISPLAYS = {
     "kgagents.core.trace.Trace": "markup.trace_html",
+    "kgagents.knowledge.answer.Answer": "displays.answer_html",
+    "kgagents.knowledge.graph.KnowledgeGraph": "displays.graph_html",
+    "kgagents.knowledge.shape_table.ShapeFrame": "displays.shape_html",
 }
 
 

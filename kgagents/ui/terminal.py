@@ -22,7 +22,7 @@ from .text import counted, sparql_pieces, visible
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kgagents.ui.answers import Answer
+    from kgagents.knowledge.answer import Answer
     from kgagents.ui.tables import TextTable
 
 # %% ../../nbs/ui/09_terminal.ipynb #d6772a86
