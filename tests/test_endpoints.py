@@ -1,0 +1,204 @@
+"""Endpoints: a real Oxigraph server, and a mock for what other servers do."""
+
+import base64
+import json
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+import kgagents as kga
+from kgagents.core.files import demo_folder
+from kgagents.core.settings import Config, GraphConfig
+from kgagents.graph.endpoint import Endpoint
+
+EVERYTHING = "SELECT ?s { ?s ?p ?o }"
+RESULTS = "application/sparql-results+json"
+
+
+def results(rows):
+    bindings = [{"s": {"type": "uri", "value": f"urn:row:{row}"}} for row in rows]
+    return json.dumps({"head": {"vars": ["s"]}, "results": {"bindings": bindings}})
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def oxigraph(tmp_path_factory):
+    program, store = Path(sys.executable).with_name("oxigraph"), tmp_path_factory.mktemp("store")
+    load = [program, "load", "--location", store, "--file", demo_folder() / "missions.ttl"]
+    subprocess.run(load, check=True, capture_output=True)
+    port = free_port()
+    serve = ["serve", "--location", store, "--bind", f"127.0.0.1:{port}", "--timeout-s", "1"]
+    with subprocess.Popen([program, *serve], stderr=subprocess.DEVNULL) as server:
+        try:
+            for _ in range(300):
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/query"
+        finally:
+            server.kill()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        self.fields = parse_qs(f"{urlsplit(self.path).query}&{form}")
+        self.server.requests.append(self)
+        status, headers, body = (self.server.replies or [(200, {}, results([1]))]).pop(0)
+        self.send_response(status)
+        for name, value in ({"Content-Type": RESULTS} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        with suppress(OSError):
+            for piece in [body] if isinstance(body, str) else body:
+                self.wfile.write(piece.encode())
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def mock():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.replies = [], []
+        server.host = f"127.0.0.1:{server.server_port}"
+        server.url = f"http://{server.host}/sparql"
+        server.client = lambda **options: Endpoint(server.url, GraphConfig(**options), Config())
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_an_endpoint_works_like_its_file(oxigraph):
+    remote, local = kga.open(oxigraph), kga.demo()
+    assert remote.search("voyger").equals(local.search("voyger"))
+    stable = ["property", "direction", "coverage", "cardinality"]
+    assert remote.shape("Mission")[stable].equals(local.shape("Mission")[stable])
+    question = "Which missions visited Saturn?"
+    assert set(kga.ask(remote, question).rows) == set(kga.ask(local, question).rows) != set()
+
+
+def test_a_long_query_and_a_construct_reach_a_real_server(oxigraph):
+    values = " ".join(map(str, range(3000)))
+    assert len(kga.open(oxigraph).query(f"SELECT ?n {{ VALUES ?n {{ {values} }} }}")) == 3000
+    assert len(kga.open(oxigraph).query("CONSTRUCT WHERE { ?s ?p ?o } LIMIT 3")) == 3
+
+
+def test_a_result_that_oxigraph_breaks_off_is_an_error(oxigraph):
+    slow = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
+    with pytest.raises(kga.EndpointError, match="cut off"):
+        kga.open(oxigraph).query(slow)
+
+
+def test_service_reaches_only_allowed_hosts(oxigraph, mock):
+    count = "SELECT (COUNT(*) AS ?n) {{ SERVICE <{}> {{ ?s ?p ?o }} }}"
+    graph = kga.open(demo_folder() / "ontology.ttl", allow_hosts=urlsplit(oxigraph).netloc)
+    assert graph.query(count.format(oxigraph)).n[0] > 2000
+    with pytest.raises(kga.QueryError, match="allow_hosts"):
+        graph.query(count.format(mock.url))
+    assert mock.requests == []
+
+
+def test_a_cut_off_service_result_is_an_error(mock):
+    mock.replies = [(200, {"X-SQL-State": "S1TAT"}, results([1]))]
+    graph = kga.open(demo_folder() / "ontology.ttl", allow_hosts=mock.host)
+    with pytest.raises(kga.EndpointError, match="only part"):
+        graph.query(f"SELECT ?s {{ SERVICE <{mock.url}> {{ ?s ?p ?o }} }}")
+
+
+def test_requests_carry_what_was_configured(mock, monkeypatch):
+    monkeypatch.setenv("KGAGENTS_BASICAUTH_MY_KG_USER", "ada")
+    monkeypatch.setenv("KGAGENTS_BASICAUTH_MY_KG_PASSWD", "secret")
+    client = mock.client(kg="my-kg", headers={"X-Key": "k"}, params={"graph": "g"})
+    client.run(EVERYTHING)
+    client.run(EVERYTHING + " " * 5000)
+    assert [request.command for request in mock.requests] == ["GET", "POST"]
+    for request in mock.requests:
+        assert (
+            request.headers["Authorization"] == "Basic " + base64.b64encode(b"ada:secret").decode()
+        )
+        assert request.headers["User-Agent"].startswith("kgagents/")
+        assert request.headers["X-Key"] == "k"
+        assert set(request.fields) == {"graph", "query"}
+
+
+def test_qlever_is_told_the_timeout(mock):
+    mock.client(backend="qlever").run(EVERYTHING, timeout=7)
+    assert mock.requests[0].fields["timeout"] == ["7s"]
+
+
+def test_retry_after_is_obeyed(mock):
+    mock.replies = [(429, {"Retry-After": "0"}, ""), (503, {"Retry-After": "0"}, "")]
+    assert len(mock.client().run(EVERYTHING).rows) == 1
+    mock.replies = [(429, {"Retry-After": "3600"}, "")]
+    with pytest.raises(kga.EndpointError, match="asks to wait 3600 s"):
+        mock.client().run(EVERYTHING)
+    assert len(mock.requests) == 4
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        ((200, {"X-SQL-State": "S1TAT"}, results([1])), "only part"),
+        ((200, {"X-SPARQL-MaxRows": "2"}, results([1, 2])), "limit of 2 rows"),
+        ((200, {}, results([1, 2])[:-9]), "cut off"),
+        ((200, {"Content-Length": "9999"}, results([1])), "cut off"),
+        ((200, {"Content-Type": "text/html"}, "<html>"), "web page"),
+        ((401, {}, ""), "KGAGENTS_BASICAUTH_"),
+        ((500, {}, "bad key hunter22"), r"bad key \*\*\*"),
+        ((302, {"Location": "http://127.0.0.1:{port}/"}, ""), "another host"),
+    ],
+)
+def test_a_bad_reply_is_explained(mock, reply, message):
+    status, headers, body = reply
+    mock.replies = [(status, {k: v.format(port=free_port()) for k, v in headers.items()}, body)]
+    with pytest.raises(kga.EndpointError, match=message):
+        mock.client(params={"key": "hunter22"}).run(EVERYTHING)
+
+
+def test_a_scan_pages_below_the_servers_cap(mock):
+    capped = {"X-SPARQL-MaxRows": "2"}
+    mock.replies = [(200, capped, results(rows)) for rows in ([1, 2], [1, 2], [3])]
+    assert len(set(mock.client().scan(EVERYTHING))) == 3
+
+
+def test_a_trickling_reply_is_stopped(mock):
+    mock.replies = [(200, {}, (time.sleep(0.05) or " " for _ in range(1000)))]
+    with pytest.raises(kga.QueryTimeout):
+        mock.client().run(EVERYTHING, timeout=0.3)
+
+
+def test_an_update_is_never_sent(mock):
+    with pytest.raises(kga.QueryError, match="read-only"):
+        mock.client().run("DROP ALL")
+    assert mock.requests == []
+
+
+def test_a_dead_server_is_named():
+    with pytest.raises(kga.GraphError, match="Cannot reach"):
+        kga.open(f"http://127.0.0.1:{free_port()}/sparql")
+
+
+def test_a_remote_context_needs_leave(mock, tmp_path):
+    path = tmp_path / "juno.jsonld"
+    path.write_text(json.dumps({"@context": mock.url, "@id": "urn:juno", "name": "Juno"}))
+    with pytest.raises(kga.GraphError, match="allow_hosts"):
+        kga.open(path)
+    assert mock.requests == []
+    context = json.dumps({"@context": {"name": "urn:name"}})
+    mock.replies = [(200, {"Content-Type": "application/ld+json"}, context)]
+    assert kga.open(path, allow_hosts=mock.host).query('ASK { ?s <urn:name> "Juno" }').answer[0]
