@@ -25,7 +25,7 @@ _LONGEST_NAME = 8
 _MOST_WORDS = 80
 _MOST_NAMES = 10
 _MOST_ITEMS = 4
-_CLOSE = 0.76  # just under the score of two swapped letters in a short name
+_CLOSE = 0.8
 
 
 def _is_telling(view: View, item: Item) -> bool:

@@ -13,7 +13,7 @@ from .views import View
 from ..core.errors import ConfigError
 from ..core.files import asset, read_json
 from ..core.settings import Config
-from ..knowledge.opened import INDICES
+from ..knowledge.opened import INDICES, OpenGraph
 
 # %% ../../nbs/agent/14_prompts.ipynb #48d410f4
 def _read_notes(path: str | None) -> list[str]:
@@ -38,15 +38,25 @@ def rules_text() -> str:
     return f"## Rules\n{asset('prompts/sparql-qa-rules.md').strip()}"
 
 
+_FEW_PREFIXES = 20
+
+
+def _prefixes_text(graph: OpenGraph) -> str:
+    own = graph.prefixes.own
+    common = [f"{name}:" for name in graph.prefixes.namespaces if name not in own]
+    if len(own) > _FEW_PREFIXES:  # files often declare far more than they use
+        names = [*graph.schema.properties, *graph.schema.classes]
+        used = {graph.prefixes.shorten(name).partition(":")[0] for name in names}
+        own = {name: namespace for name, namespace in own.items() if name in used}
+        common.append("and any other that you are shown")
+    return ", ".join([*(f"{name}: <{namespace}>" for name, namespace in own.items()), *common])
+
+
 def _graph_text(view: View) -> str:
     graph = view.graph
     indices = ", ".join(name for name in INDICES if getattr(graph.options, name)) or "none"
-    own = "".join(f"{name}: <{iri}>, " for name, iri in graph.prefixes.own.items())
-    common = ", ".join(
-        f"{name}:" for name in graph.prefixes.namespaces if name not in graph.prefixes.own
-    )
     lines = [f"## Graph {graph.name}", graph.options.description, f"Indices: {indices}"]
-    return "\n".join(filter(None, [*lines, f"Prefixes: {own}{common}"]))
+    return "\n".join(filter(None, [*lines, f"Prefixes: {_prefixes_text(graph)}"]))
 
 
 def system_prompt(views: Sequence[View], config: Config) -> str:

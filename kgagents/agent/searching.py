@@ -27,6 +27,7 @@ from kgagents.agent.workspace import (
 from ..core.errors import InputError
 from ..graph.terms import Term
 from ..index.items import Hit, Item
+from ..knowledge.opened import INDICES
 
 # %% ../../nbs/agent/09_searching.ipynb #c3ec9f13
 IndexName = Literal["entities", "properties", "classes", "literals"]
@@ -53,6 +54,16 @@ class Search(GraphArguments):
     page: int = 1
 
 
+def _elsewhere(view: View, query: str, searched: Sequence[IndexName]) -> list[str]:
+    """Save a call where a name was looked for in the wrong index."""
+    return [
+        f"Among the {name}: {item_text(view, item)}"
+        for name in INDICES
+        if name not in searched and (index := view.graph.index(name))
+        for item in index.exact([query]).get(query, [])[:2]
+    ]
+
+
 def _hits_text(
     view: View, given: Search, names: Sequence[IndexName], within: set[Term] | None
 ) -> str:
@@ -70,13 +81,18 @@ def _hits_text(
     hits: list[Hit] = [hit for index in indices for hit in index.search(given.query, limit, within)]
     if len(indices) > 1:
         hits = sorted(hits, key=lambda hit: -hit.score)[:limit]
-    if not hits:
-        others = ", ".join(view.cells(sorted(within or ())[:size]))
-        return f"No {' or '.join(names)} match." + (others and f" The candidates include {others}.")
     first = size * (given.page - 1) + 1
     shown = enumerate(page_of(hits, given.page, size)[0], first)
     lines = [f"{place}. {item_text(view, hit.item, hit.matched)}" for place, hit in shown]
-    return "\n".join(lines + [f"More on page {given.page + 1}."] * (len(hits) >= first + size))
+    if not hits:
+        lines.append(f"No {' or '.join(names)} match.")
+    if len(hits) >= first + size:
+        lines.append(f"More on page {given.page + 1}.")
+    elif within and (others := sorted(within - {hit.item.term for hit in hits})):
+        lines.append(f"Other candidates ({len(others):,}): {', '.join(view.cells(others[:size]))}")
+    elif not hits:
+        lines += _elsewhere(view, given.query, names)
+    return "\n".join(lines)
 
 
 def search(index: IndexName, workspace: Workspace, given: Search) -> Outcome:

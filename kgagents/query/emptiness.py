@@ -131,6 +131,9 @@ class _Search:
         names = [name for name in ir.variables(test) if name in bound][:2]
         if isinstance(test, ir.Call) and test.name in ("<", "<=", ">", ">="):
             sides = [side for side in test.arguments if ir.variables(side)]
+            sampled = (self.probes.sample(side, *before) for side in sides)
+            if any(found and all(term.kind == "iri" for term in found) for found in sampled):
+                return f" `{test.name}` does not compare IRIs: put `STR(…)` around each side."
             if ranges := "".join(self.range(side, side, before) for side in sides):
                 return ranges
         wanted = next((node for node in ir.walk(test) if isinstance(node, ir.Lit)), test)
