@@ -14,8 +14,11 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from kgagents.agent.asking import ask_agent
 from kgagents.core.errors import ModelError
-from kgagents.core.settings import Config
+from kgagents.core.files import demo_folder
+from kgagents.core.settings import Config, GraphConfig
+from kgagents.knowledge.opened import open_graph
 from kgagents.llm.chat import ContextOverflow, Message, Reply, ToolCall, ToolSpec
 from kgagents.llm.providers import connect
 
@@ -110,7 +113,7 @@ def url(tmp_path_factory):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     template = Path(__file__).with_name("llama_tools.jinja")
-    options = f"--host 127.0.0.1 --port {port} --api-key {KEY} --offline --jinja -c 1024 -t 1 -np 1"
+    options = f"--host 127.0.0.1 --port {port} --api-key {KEY} --offline --jinja -c 4096 -t 1 -np 1"
     command = [program, "-m", model, "--chat-template-file", template, *options.split()]
     with (
         log.open("w") as output,
@@ -149,9 +152,16 @@ def test_a_tool_call_and_its_result(url, api):
     assert after.usage.input_tokens > reply.usage.input_tokens
 
 
+def test_the_server_takes_the_agents_tools(url, api):
+    config = Config(fn_set="search_constraints", brief=False, max_steps=1, tool_choice="required")
+    graph = open_graph(GraphConfig(source=str(demo_folder() / "missions.ttl")), config)
+    answer = ask_agent([graph], "What orbits Saturn?", config=config, model=model_at(url, api))
+    assert answer.trace.model_calls and answer.trace.usage.output_tokens
+
+
 def test_a_full_context_window(url, api):
     with pytest.raises(ContextOverflow):
-        model_at(url, api).reply([Message("user", "moon " * 2000)])
+        model_at(url, api).reply([Message("user", "moon " * 8000)])
 
 
 def test_a_wrong_key(url, api):

@@ -62,7 +62,7 @@ def _values_text(view: View, link: Link) -> str:
     return f"e.g. {', '.join(view.cells(samples))}" if samples else ""
 
 
-def link_text(view: View, link: Link) -> str:
+def link_text(view: View, link: Link, *, described: bool = True) -> str:
     """Return the line of one property."""
     types = [
         f"text@{'|'.join(list(link.languages)[:3])}"
@@ -76,7 +76,8 @@ def link_text(view: View, link: Link) -> str:
         " | ".join(types + ["untyped node"] * bool(link.untyped)),
         _values_text(view, link),
     ]
-    return "  " + " ".join(filter(None, parts)) + description(view, "properties", link.property)
+    comment = description(view, "properties", link.property) if described else ""
+    return "  " + " ".join(filter(None, parts)) + comment
 
 
 def heading(view: View, shape: Shape) -> str:

@@ -21,13 +21,19 @@ _PROFILING_SECONDS = 15
 _MOST_NAMED = 60
 
 
+def _bases(view: View, name: str) -> list[str]:
+    """Return the superclasses with as many direct instances; a mere root says little of a class."""
+    counts = view.graph.schema.classes
+    above = view.graph.schema.superclasses(name)
+    return [other for other in above if counts.get(other, 0) >= counts.get(name, 1)]
+
+
 def _kinds(view: View, seeds: Sequence[Kind], shapes: Sequence[Shape]) -> Iterator[Kind]:
     """Yield kinds in order, with repeats. The caller adds to `shapes` as it goes."""
     schema = view.graph.schema
     for seed in seeds:
         # A superclass goes first, so that what its subclasses share is said once.
-        above = [name for name in schema.superclasses(seed.iri) if name in schema.classes]
-        yield from (*(Kind("class", name) for name in above[:1]), seed)
+        yield from (*(Kind("class", name) for name in _bases(view, seed.iri)[:1]), seed)
     for shape in list(shapes):
         for link in shape.links:
             yield from link.targets[:2]
@@ -39,7 +45,8 @@ def _kinds(view: View, seeds: Sequence[Kind], shapes: Sequence[Shape]) -> Iterat
 
 
 def _shape_text(view: View, shape: Shape, question: str, shown: Sequence[Shape]) -> str:
-    above = view.graph.schema.superclasses(shape.kind.iri)
+    above = _bases(view, shape.kind.iri)
+    described = {link.property for other in shown for link in other.links if not link.incoming}
     inherited = {
         link.property
         for other in shown
@@ -51,7 +58,11 @@ def _shape_text(view: View, shape: Shape, question: str, shown: Sequence[Shape])
     if len(links) > (most := view.config.shape_k):
         links = ranked_links(view.graph, shape, question[:200], "out")
     lines = [heading(view, shape)]
-    lines += [link_text(view, link) for link in links[:most] if link.property not in inherited]
+    lines += [
+        link_text(view, link, described=link.property not in described)
+        for link in links[:most]
+        if link.property not in inherited
+    ]
     if again := [link for link in links[:most] if link.property in inherited]:
         names = (view.short(link.property) + link.cardinality for link in again)
         lines.append(f"  as in its superclass: {' '.join(names)}")

@@ -1,0 +1,36 @@
+"""The gold queries of public benchmarks can be read, and raise no false alarm."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from kgagents.core.settings import Config, GraphConfig
+from kgagents.knowledge.opened import INDICES, open_graph
+from kgagents.query.checker import check
+from kgagents.query.reading import read_sparql
+
+DATA = Path(os.environ.get("BENCHMARK_DATA", Path(__file__).parents[2] / "shared" / "data"))
+GRAPHS = sorted(DATA.glob("qa/*/graph.*"))
+pytestmark = pytest.mark.skipif(not GRAPHS, reason=f"The benchmarks are not in {DATA}.")
+
+
+@pytest.mark.parametrize("path", GRAPHS, ids=lambda path: path.parent.name)
+def test_gold_queries(path):
+    graph = open_graph(GraphConfig(source=str(path), **dict.fromkeys(INDICES)), Config())
+    files = path.parent.glob("*.jsonl")
+    lines = [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
+    queries = {json.loads(line)["sparql"] for line in lines}
+    faulted = 0
+    for sparql in queries:
+        assert read_sparql(sparql, graph.label), sparql
+        findings = check(sparql, graph.check_context)
+        faulted += bool(findings)
+        for finding in findings:
+            assert finding.kind == "unknown_iri", (sparql, finding)
+            name = re.match("`(.*?)`", finding.message)[1]
+            anywhere = f"{{ {name} ?p ?o }} UNION {{ ?s {name} ?o }} UNION {{ ?s ?p {name} }}"
+            assert not graph.run(f"ASK {{ {anywhere} }}").boolean
+    print(f"{path.parent.name}: {len(queries)} queries, {faulted} with an IRI that is absent")
