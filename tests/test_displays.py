@@ -21,7 +21,7 @@ STEPS = [
 
 
 def draw(page, steps):
-    script = f"steps => {{ {asset('ui/viewer.js')}; draw(document.body.firstChild, steps) }}"
+    script = f"steps => {{ {asset('ui/elements.js')}{asset('ui/viewer.js')}; draw(document.body.firstChild, steps) }}"
     page.evaluate(script, [asdict(step) for step in steps])
 
 

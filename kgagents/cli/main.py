@@ -11,7 +11,7 @@ import sys
 import typer
 from dotenv import load_dotenv
 
-from . import asking
+from . import asking, benchmarks, reporting
 from ..core.errors import Error
 from ..ui.registration import register
 from ..ui.text import visible
@@ -25,6 +25,10 @@ app = typer.Typer(
 )
 for _command in (asking.ask, asking.search, asking.query, asking.show, asking.demo):
     app.command()(_command)
+for _name in ("bench", "file", "rescore", "tune", "judge"):
+    app.command()(getattr(benchmarks, _name))
+for _command in (reporting.report, reporting.notebooks):
+    app.command(rich_help_panel="Reports")(_command)
 
 
 def main() -> None:

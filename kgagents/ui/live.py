@@ -23,7 +23,7 @@ from .slots import Slot, borrowed_slot, notebook_shell, ticking
 class TraceViewer(AnyWidget):
     """The viewer of a run that is under way. Assign `steps` to add to it."""
 
-    _esm = asset("ui/viewer.js") + asset("ui/live.js")
+    _esm = asset("ui/elements.js") + asset("ui/viewer.js") + asset("ui/live.js")
     _css = asset("ui/viewer.css")
     steps: List[dict[str, object]] = List().tag(sync=True)
 

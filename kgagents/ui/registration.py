@@ -15,16 +15,18 @@ from .slots import ipython_shell, notebook_shell
 
 # %% ../../nbs/ui/10_registration.ipynb #aa103685
 _DISPLAYS = {
-    "kgagents.core.trace.Trace": "markup.trace_html",
-    "kgagents.knowledge.answer.Answer": "displays.answer_html",
-    "kgagents.knowledge.graph.KnowledgeGraph": "displays.graph_html",
-    "kgagents.knowledge.shape_table.ShapeFrame": "displays.shape_html",
+    "kgagents.bench.results.Results": "reports.report:summary_html",
+    "kgagents.bench.tuning.Search": "reports.report:summary_html",
+    "kgagents.core.trace.Trace": "ui.markup:trace_html",
+    "kgagents.knowledge.answer.Answer": "ui.displays:answer_html",
+    "kgagents.knowledge.graph.KnowledgeGraph": "ui.displays:graph_html",
+    "kgagents.knowledge.shape_table.ShapeFrame": "ui.displays:shape_html",
 }
 
 
 def _display(function: str, value: object) -> object:
-    module, name = function.split(".")
-    return getattr(import_module(f"kgagents.ui.{module}"), name)(value)
+    module, name = function.split(":")
+    return getattr(import_module(f"kgagents.{module}"), name)(value)
 
 
 def _progress(title: str, total: int | None, unit: str) -> AbstractContextManager[Advance]:

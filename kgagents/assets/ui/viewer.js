@@ -1,62 +1,6 @@
-// The trace viewer. Call it again with a longer list of steps to append the new ones: what is
-// already drawn is left alone, so open steps, focus and selection survive.
-// Steps hold text from graphs and models, which only ever reaches the page through textContent.
+// The trace viewer, after elements.js. Call it again with a longer list of steps to append the new
+// ones: what is already drawn is left alone, so open steps, focus and selection survive.
 function draw(el, steps) {
-  const SHOWN_ROWS = 50;
-  const SPARQL = new RegExp(
-    [
-      /(?<comment>#.*)/,
-      /(?<string>"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')/,
-      /(?<iri><[^\s<>"{}|^`]*>)/,
-      /(?<variable>[?$][\p{L}\d_]+)/u,
-      /(?<language>@[A-Za-z][\w-]*)/,
-      /(?<name>(?:\p{L}[\p{L}\d_.\-]{0,99})?:(?:\.*(?:[\p{L}\d_:%\-]|\\.))*)/u,
-      /(?<number>\d+(?:\.\d+)?)/,
-      /(?<word>[\p{L}\d_]+)/u,
-    ].map((part) => part.source).join("|"),
-    "gu",
-  );
-
-  const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
-  const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-  const tokens = (step) => (step.usage ? step.usage.input_tokens + step.usage.output_tokens : 0);
-  const duration = (seconds) =>
-    seconds < 0.9995 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`;
-
-  function add(parent, tag, style, text) {
-    const node = parent.appendChild(document.createElement(tag));
-    if (style) node.className = `kga-${style}`;
-    if (text !== undefined) node.textContent = text;
-    return node;
-  }
-
-  function addSparql(parent, sparql) {
-    const block = add(parent, "pre", "sparql");
-    let end = 0;
-    for (const match of sparql.matchAll(SPARQL)) {
-      add(block, "span", "", sparql.slice(end, match.index));
-      add(block, "span", Object.keys(match.groups).find((kind) => match.groups[kind]), match[0]);
-      end = match.index + match[0].length;
-    }
-    add(block, "span", "", sparql.slice(end));
-  }
-
-  function addTable(parent, columns, rows) {
-    const table = add(add(parent, "div", "scroll"), "table");
-    if (columns.length) {
-      const head = add(add(table, "thead"), "tr");
-      for (const column of columns) add(head, "th", "", asText(column));
-    }
-    const body = add(table, "tbody");
-    for (const row of rows.slice(0, SHOWN_ROWS)) {
-      const line = add(body, "tr");
-      for (const cell of row) add(line, "td", "", asText(cell ?? ""));
-    }
-    if (rows.length > SHOWN_ROWS) {
-      add(parent, "div", "muted", `First ${SHOWN_ROWS} of ${counted(rows.length, "row")}`);
-    }
-  }
-
   function addDetails(body, step) {
     const { arguments: given, reasoning, findings, table } = step.data ?? {};
     const section = (title) => (add(body, "div", "caption", title), body);
@@ -97,7 +41,7 @@ function draw(el, steps) {
     const findings = step.data?.findings?.length;
     if (findings) add(summary, "span", "flag", counted(findings, "finding"));
     if (tokens(step)) add(summary, "span", "tokens", counted(tokens(step), "token"));
-    add(summary, "span", "time", duration(step.seconds));
+    add(summary, "span", "time", step.seconds ? duration(step.seconds) : "");
     // Bodies are built on first opening, so that long traces and large reports open quickly.
     const fill = () => addDetails(add(details, "div", "body"), step);
     details.addEventListener("toggle", fill, { once: true });
@@ -109,7 +53,7 @@ function draw(el, steps) {
     const errors = sum((step) => Boolean(step.error));
     return [
       counted(steps.length, "step"),
-      duration(sum((step) => step.seconds)),
+      sum((step) => step.seconds) && duration(sum((step) => step.seconds)),
       calls && counted(calls, "model call"),
       sum(tokens) && counted(sum(tokens), "token"),
       errors && counted(errors, "error"),

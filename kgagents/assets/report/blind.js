@@ -1,0 +1,51 @@
+// The blind comparison widget. Follows elements.js and sides.js.
+function drawBallot(el, { position, total, done, question, sides, chosen, problem }, send) {
+  const button = (parent, text, act) => {
+    const made = add(parent, "button", "action", text);
+    made.addEventListener("click", act);
+    return made;
+  };
+  const hadFocus = el.contains(document.activeElement);
+  el.replaceChildren();
+  const head = add(el, "div", "controls");
+  button(head, "Previous", () => send({ position: position - 1 }));
+  button(head, "Next", () => send({ position: position + 1 }));
+  const state = done === total ? "All are judged: see .tally" : `${done} judged`;
+  add(head, "span", "muted", `Question ${position + 1} of ${total} · ${state}`).role = "status";
+  add(el, "p", "lead", question);
+  if (problem) add(el, "div", "problem", problem);
+
+  const choices = add(el, "div", "controls");
+  const columns = add(el, "div", "sides");
+  const choice = (text, marks) => {
+    const made = button(choices, text, () => send({ position, chosen: marks }));
+    made.ariaPressed = String(String(chosen) === String(marks));
+    return made;
+  };
+  const letter = (at) => String.fromCharCode(65 + at);
+  const ticks = sides.map((side, at) => {
+    choice(`${letter(at)} is best`, sides.map((_, other) => other === at));
+    const caption = addSide(columns, letter(at), side).firstChild;
+    if (sides.length < 3) return null;
+    const tick = add(caption, "input");
+    return Object.assign(tick, { type: "checkbox", checked: chosen?.[at], ariaLabel: `Tick ${letter(at)}` });
+  });
+  choice("Equally good", sides.map(() => true));
+  choice("None is right", sides.map(() => false));
+  if (sides.length > 2) {
+    button(choices, "The ticked are best", () => send({ position, chosen: ticks.map((tick) => tick.checked) }));
+  }
+  if (hadFocus) choices.firstChild.focus({ preventScroll: true });
+}
+
+export default {
+  render({ model, el }) {
+    const view = el.appendChild(document.createElement("div"));
+    view.className = "kga kga-report tex2jax_ignore mathjax_ignore";
+    view.dataset.lmSuppressShortcuts = "true";
+    const redraw = () => drawBallot(view, model.get("_shown"), (message) => model.send(message));
+    model.on("change:_shown", redraw);
+    redraw();
+    return () => model.off("change:_shown", redraw);
+  },
+};
