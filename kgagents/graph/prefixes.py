@@ -27,7 +27,9 @@ COMMON_PREFIXES = {
     "geo": "http://www.opengis.net/ont/geosparql#",
 }
 
-_PLAIN_LOCAL_NAME = re.compile(r"(?!.*\.$)(?![.\-])(?:[\w.\-]|%[0-9A-Fa-f]{2})+", re.ASCII)
+# One dot at most, since Oxigraph's parser takes no more.
+_NAME_PART = r"(?:[\w\-]|%[0-9A-Fa-f]{2})+"
+_PLAIN_LOCAL_NAME = re.compile(rf"(?!-){_NAME_PART}(?:\.{_NAME_PART})?", re.ASCII)
 _BARE_LITERALS = {
     XSD + "integer": r"-?[0-9]+",
     XSD + "decimal": r"-?[0-9]+\.[0-9]+",

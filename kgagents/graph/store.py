@@ -20,8 +20,9 @@ from typing import Any
 
 from ..core.errors import QueryError, QueryTimeout
 from ..core.settings import Config
-from .guard import guard_services, query_form
-from .terms import Result, Row
+from .guard import guard_services, query_form, replaced
+from .prefixes import Prefixes
+from .terms import Result, Row, iri_text
 from .tokens import declared_prefixes, tokenize
 from .worker import OUT_OF_MEMORY_STATUS
 
@@ -44,6 +45,15 @@ def _syntax_error(sparql: str, message: str) -> QueryError:
     return QueryError(f"Syntax error in line {place[1]} of the query, near `{near}` ({reason}).")
 
 
+def _without_dotted_names(sparql: str) -> str:
+    # SPARQL allows any number of dots in a prefixed name, but Oxigraph's parser only one.
+    tokens = tokenize(sparql)
+    prefixes = Prefixes(declared_prefixes(tokens))
+    dotted = (token for token in tokens if token.kind == "name" and token.text.count(".") > 1)
+    whole = ((token, prefixes.expand(token.text)) for token in dotted)
+    return replaced(sparql, [(token, iri_text(value)) for token, value in whole if value])
+
+
 def _stop(workers: "list[subprocess.Popen[bytes]]") -> None:
     while workers:
         with suppress(OSError), workers.pop() as worker:
@@ -62,20 +72,21 @@ class LocalStore:
         self._owner = os.getpid()
         weakref.finalize(self, _stop, self._idle)
 
-    def run(self, sparql: str, *, timeout: float | None = None) -> Result:
-        """Return the whole result of a query, or raise `QueryError`."""
+    def run(self, sparql: str, *, timeout: float | None = None, only: str | None = None) -> Result:
+        """Return the whole result of a query, or raise `QueryError`. It sees `only` one graph."""
         timeout = timeout or self._config.sparql_query_timeout
         query_form(sparql)
+        sparql = _without_dotted_names(sparql)
         # Blanking the addresses changes the query only if it has a SERVICE clause.
         if guard_services(sparql, self._allow_hosts, lambda url: "") == sparql:
-            return self._collect(sparql, timeout)
+            return self.collect(sparql, timeout, only)
 
         from kgagents.graph.gateway import Gateway
 
         with closing(Gateway(self._allow_hosts, self._config, timeout)) as gateway:
             try:
-                return self._collect(
-                    guard_services(sparql, self._allow_hosts, gateway.route), timeout
+                return self.collect(
+                    guard_services(sparql, self._allow_hosts, gateway.route), timeout, only
                 )
             except QueryError as error:
                 raise gateway.failure or error from None
@@ -91,10 +102,11 @@ class LocalStore:
         """End the idle workers. The next query starts a new one."""
         _stop(self._idle)
 
-    def _collect(self, sparql: str, timeout: float) -> Result:
+    def collect(self, sparql: str, timeout: float, only: str | None = None) -> Result:
+        """Return the result of a query whose SERVICE clauses the caller has made safe."""
         head: dict[str, Any] = {}
         rows: list[Row] = []
-        with closing(self._replies(sparql, timeout)) as replies:
+        with closing(self._replies(sparql, timeout, only)) as replies:
             for kind, content in replies:
                 if kind != "rows":
                     head[kind] = content
@@ -132,7 +144,9 @@ class LocalStore:
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
 
-    def _replies(self, sparql: str, timeout: float | None) -> Generator[tuple[str, Any]]:
+    def _replies(
+        self, sparql: str, timeout: float | None, only: str | None = None
+    ) -> Generator[tuple[str, Any]]:
         worker, expired = self._take_worker(), threading.Event()
         assert worker.stdin and worker.stdout
 
@@ -149,7 +163,7 @@ class LocalStore:
             cleanup.callback(timer.cancel)
             timer.start()
             try:
-                pickle.dump(sparql, worker.stdin)
+                pickle.dump((sparql, only), worker.stdin)
                 worker.stdin.flush()
                 while (reply := pickle.load(worker.stdout))[0] in ("variables", "boolean", "rows"):
                     yield reply

@@ -24,9 +24,14 @@ OUT_OF_MEMORY_STATUS = 77
 BATCH_ROWS = 2000
 
 
-def _replies(store: pyoxigraph.Store, sparql: str) -> Iterator[tuple[str, object]]:
+def _replies(
+    store: pyoxigraph.Store, sparql: str, only: str | None = None
+) -> Iterator[tuple[str, object]]:
     try:
-        outcome = store.query(sparql)
+        if only:
+            outcome = store.query(sparql, default_graph=pyoxigraph.NamedNode(only), named_graphs=[])
+        else:
+            outcome = store.query(sparql)
         if isinstance(outcome, pyoxigraph.QueryBoolean):
             yield "boolean", bool(outcome)
         else:
@@ -41,7 +46,7 @@ def _replies(store: pyoxigraph.Store, sparql: str) -> Iterator[tuple[str, object
         yield "error", str(error)
 
 
-def _read_queries(queries: "queue.Queue[str]") -> None:
+def _read_queries(queries: "queue.Queue[tuple[str, str | None]]") -> None:
     try:
         while True:
             queries.put(pickle.load(sys.stdin.buffer))
@@ -60,13 +65,13 @@ def _watch_memory(megabytes: int) -> None:
 
 def serve() -> None:
     """Answer queries on the store at the first argument, within the second's megabytes."""
-    queries: queue.Queue[str] = queue.Queue()
+    queries: queue.Queue[tuple[str, str | None]] = queue.Queue()
     threading.Thread(target=_read_queries, args=(queries,), daemon=True).start()
     threading.Thread(target=_watch_memory, args=(int(sys.argv[2]),), daemon=True).start()
     try:
         store = pyoxigraph.Store.read_only(sys.argv[1])
         while True:
-            for reply in _replies(store, queries.get()):
+            for reply in _replies(store, *queries.get()):
                 pickle.dump(reply, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)
                 if reply[0] != "variables":
                     sys.stdout.buffer.flush()
