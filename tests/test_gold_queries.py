@@ -1,4 +1,4 @@
-"""The gold queries of public benchmarks can be read, and raise no false alarm."""
+"""Gold queries of public benchmarks can be read, raise no false alarm, and fit the brief."""
 
 import json
 import os
@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from kgagents.agent.brief import write_brief
+from kgagents.agent.views import View
 from kgagents.core.settings import Config, GraphConfig
 from kgagents.knowledge.opened import INDICES, open_graph
 from kgagents.query.checker import check
@@ -34,3 +36,13 @@ def test_gold_queries(path):
             anywhere = f"{{ {name} ?p ?o }} UNION {{ ?s {name} ?o }} UNION {{ ?s ?p {name} }}"
             assert not graph.run(f"ASK {{ {anywhere} }}").boolean
     print(f"{path.parent.name}: {len(queries)} queries, {faulted} with an IRI that is absent")
+
+
+def test_the_brief_shows_what_the_gold_query_needs():
+    graph = open_graph(GraphConfig(source=str(DATA / "qa/ck25/graph.ttl")), Config())
+    lengths = []
+    for line in (DATA / "qa/ck25/test.jsonl").read_text(encoding="utf-8").splitlines():
+        record, view = json.loads(line), View(graph, Config())
+        lengths.append(len(write_brief([view], record["question"])))
+        assert not view.unseen(record["sparql"]), record["id"]
+    print(f"{len(lengths)} briefs of {min(lengths):,} to {max(lengths):,} characters")

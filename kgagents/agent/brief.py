@@ -9,7 +9,9 @@ __all__ = ['Example', 'MAX_BRIEF_CHARACTERS', 'write_brief']
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import filterfalse
 
+from .running import result_text
 from .searching import item_text
 from .slices import schema_slice
 from .views import View, amount
@@ -19,6 +21,8 @@ from ..graph.schema import is_vocabulary
 from ..graph.shapes import Kind
 from ..graph.terms import Term
 from ..index.items import Item
+from ..planner.english import FILLERS, FUNCTION_WORDS
+from ..planner.planning import Candidate, Proposal, propose
 
 # %% ../../nbs/agent/13_brief.ipynb #1b39e724
 _LONGEST_NAME = 8
@@ -26,6 +30,10 @@ _MOST_WORDS = 80
 _MOST_NAMES = 10
 _MOST_ITEMS = 4
 _CLOSE = 0.8
+
+
+def _is_filler(text: str) -> bool:
+    return text.lower() in FUNCTION_WORDS or text.lower() in FILLERS
 
 
 def _is_telling(view: View, item: Item) -> bool:
@@ -54,15 +62,30 @@ def _names(view: View, question: str) -> dict[str, list[Item]]:
     names, covered = {}, set[int]()
     for text, span in spans.items():
         items = [item for found in exact for item in found.get(text, ()) if _is_telling(view, item)]
-        is_function_word = len(text) < 4 and text.islower()
-        if items and not is_function_word and not covered.issuperset(span):
+        if items and (text.isupper() or not _is_filler(text)) and not covered.issuperset(span):
             names[text] = items
             covered.update(span)
     rest = [word for place, word in enumerate(words) if place not in covered and len(word) > 3]
-    for word in sorted(rest, key=str.islower):
+    for word in sorted(filterfalse(_is_filler, rest), key=str.islower):
         if word.istitle() or not _close_items(view, word, ("classes", "properties")):
             names[word] = _close_items(view, word, ("entities", "literals"))
     return dict([(text, items) for text, items in names.items() if items][:_MOST_NAMES])
+
+
+def _with_linked(
+    view: View, names: dict[str, list[Item]], proposal: Proposal
+) -> dict[str, list[Item]]:
+    """Add what the planner linked by other means than spelling."""
+    merged, listed = dict(names), {item.term for items in names.values() for item in items}
+    for index in filter(None, map(view.graph.index, ("entities", "literals"))):
+        for mention in proposal.mentions:
+            if mention.is_constant and mention.term not in listed:
+                found = [
+                    item for item in index.get([mention.term]).values() if _is_telling(view, item)
+                ]
+                merged[mention.text] = found + merged.get(mention.text, [])
+                listed.update(item.term for item in found)
+    return {text: items for text, items in merged.items() if items}
 
 
 def _facts(view: View, entity: Term) -> Iterator[str]:
@@ -103,6 +126,39 @@ def _seeds(view: View, question: str, names: dict[str, list[Item]]) -> list[Kind
     return [Kind("class", name) for name in dict.fromkeys(classes) if not is_vocabulary(name)]
 
 # %% ../../nbs/agent/13_brief.ipynb #ca762c95
+_MOST_CANDIDATES = 3
+_PREVIEW_ROWS = 4
+_LEAST_CONFIDENCE = 0.02
+
+
+def _proposal(view: View, question: str) -> Proposal:
+    try:
+        return propose(view.graph, question, limit=_MOST_CANDIDATES)
+    except QueryError as error:
+        return Proposal((), (), f"The planner failed: {error}")
+
+
+def _candidate_text(view: View, number: int, candidate: Candidate) -> str:
+    view.learn(candidate.sparql)
+    lines = [f"{number}. {candidate.reading} (confidence {candidate.confidence:.2f})"]
+    lines += [f"It ignores: {', '.join(candidate.ignored)}"] * bool(candidate.ignored)
+    body = [
+        line for line in candidate.sparql.splitlines() if line and not line.startswith("PREFIX ")
+    ]
+    preview = result_text(view, candidate.result, _PREVIEW_ROWS)
+    return "\n".join([*lines, "```sparql", *body, "```", preview])
+
+
+def _candidates_text(view: View, proposal: Proposal, room: int) -> str:
+    texts = [proposal.refusal] if proposal.refusal else []
+    for number, candidate in enumerate(proposal.candidates, 1):
+        if number == 1 or (
+            candidate.confidence >= _LEAST_CONFIDENCE and sum(map(len, texts)) < room
+        ):
+            texts.append(_candidate_text(view, number, candidate))
+    return "\n".join(["### Candidate queries", *texts]) if texts else ""
+
+# %% ../../nbs/agent/13_brief.ipynb #a510c96b
 Example = tuple[str, str]
 MAX_BRIEF_CHARACTERS = 24_000
 
@@ -117,7 +173,9 @@ def _examples_text(views: Sequence[View], examples: Sequence[Example]) -> str:
 
 def _graph_brief(view: View, question: str, room: int, is_first: bool) -> str:
     names = _names(view, question)
-    parts = [_names_text(view, names, room // 4)]
+    proposal = _proposal(view, question) if is_first else Proposal((), ())
+    names = _with_linked(view, names, proposal)
+    parts = [_names_text(view, names, room // 4), _candidates_text(view, proposal, room // 6)]
     if is_first:
         room -= sum(map(len, parts))
         parts.append(schema_slice(view, question, _seeds(view, question, names), room))
