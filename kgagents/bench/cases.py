@@ -9,6 +9,7 @@ __all__ = ['case_from', 'question_of', 'described', 'chosen_cases']
 import json
 import random
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from .record import Case
@@ -20,7 +21,7 @@ from ..scoring.questions import Question
 def _is_short(value: object) -> bool:
     if isinstance(value, list):
         return len(value) <= 20 and all(isinstance(item, str) and _is_short(item) for item in value)
-    return isinstance(value, int | float) or (isinstance(value, str) and len(value) <= 200)
+    return isinstance(value, int | float) or (isinstance(value, str) and len(value) <= 100)
 
 
 def case_from(question: Question) -> Case:
@@ -39,11 +40,13 @@ def question_of(case: Case) -> Question:
 
 
 def described(case: Case, gold_sparql: str | None) -> Case:
-    """Return a case with the join depth of its gold query, and its forms if it was given none."""
+    """Return a case with its gold query's join depth, and its forms unless it was given one."""
     if (query := analysed(gold_sparql)) is None:
         return case
     fields = case.fields | {"join_depth": join_depth(query)}
-    return Case(case.id, case.question, case.given, case.forms or query_forms(query), fields)
+    # A list of tags stays among the fields: it does not say which of them is the main one.
+    is_given = case.forms and list(case.forms) != fields.get("forms")
+    return replace(case, forms=case.forms if is_given else query_forms(query), fields=fields)
 
 # %% ../../nbs/bench/05_cases.ipynb #4eda07db
 def _spellings(value: object) -> set[str]:
@@ -53,8 +56,7 @@ def _spellings(value: object) -> set[str]:
 
 def _having(cases: Sequence[Case], name: str, wanted: object) -> list[Case]:
     known: list[dict[str, Any]] = [c.fields | {"id": c.id, "form": c.forms} for c in cases]
-    key, accepted = "form" if name == "forms" else name, _spellings(wanted)
-    values = [_spellings(fields.get(key, ())) for fields in known]
+    accepted, values = _spellings(wanted), [_spellings(fields.get(name, ())) for fields in known]
     if kept := [case for case, own in zip(cases, values, strict=True) if own & accepted]:
         return kept
     if seen := sorted({value for own in values for value in own}):
@@ -62,7 +64,7 @@ def _having(cases: Sequence[Case], name: str, wanted: object) -> list[Case]:
             f"No question has {name} = {' or '.join(sorted(accepted))}. Its values are "
             f"{', '.join(seen[:12])}{', …' * (len(seen) > 12)}."
         )
-    names = {field for fields in known for field in fields} - {key}
+    names = {field for fields in known for field in fields} - {name}
     raise InputError(f"No question has a field {name!r}.{suggestion(name, names)}")
 
 
@@ -76,6 +78,8 @@ def chosen_cases(
     """Return the cases to run. `select` maps fields to a value, or to a list of allowed ones."""
     chosen = list(cases)
     for name, wanted in (select or {}).items():
+        if name in ("form", "join_depth"):
+            chosen = [described(case, case.given.get("sparql")) for case in chosen]
         chosen = _having(chosen, name, wanted)
     if shuffle:
         random.Random(seed).shuffle(chosen)

@@ -117,7 +117,7 @@ def refuse_changes(stored: Manifest, wanted: Manifest, place: Path) -> None:
     shared = sorted(stored.graphs.keys() & wanted.graphs.keys())
 
     def identity(manifest: Manifest) -> dict[str, object]:
-        graphs = {name: manifest.graphs[name] for name in shared or manifest.graphs}
+        graphs = {name: manifest.graphs[name] for name in shared} or list(manifest.graphs)
         own = {"task": manifest.task, "kgagents": manifest.versions.get("kgagents")}
         return {"system": manifest.system} | manifest.settings | own | {"graphs": graphs}
 

@@ -6,8 +6,9 @@
 __all__ = ['Workers', 'started_workers', 'completed']
 
 # %% ../../nbs/bench/09_workers.ipynb #f035a78c
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from distributed import Client
 
 # %% ../../nbs/bench/09_workers.ipynb #b72755bb
-_CLUSTER_SECONDS = 30
+_CONNECTING_SECONDS = 10
+_JOINING_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,20 @@ class Workers:
 
     submit: Callable[[Any, Any], Future[Any]]
     slots: int
+
+
+def _in_thread(work: Callable[[Any], object], item: object) -> Future[Any]:
+    future: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work(item))
+        except BaseException as error:
+            future.set_exception(error)
+
+    # A pool's threads are joined at exit, so Ctrl-C would wait for a slow model's reply.
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 class _Relay:
@@ -63,6 +79,7 @@ class _Relay:
 def _client(cluster: object) -> Iterator[Any]:
     try:
         from distributed import Client
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise ConfigError('A cluster needs Dask: pip install "kgagents[dask]".') from None
     if isinstance(cluster, Client):
@@ -70,7 +87,9 @@ def _client(cluster: object) -> Iterator[Any]:
         return
     connect: Any = Client
     try:
-        client = connect(cluster, set_as_default=False, timeout=_CLUSTER_SECONDS)
+        if isinstance(cluster, str):
+            get_address_host_port(cluster)  # A client with a malformed address hangs at exit.
+        client = connect(cluster, set_as_default=False, timeout=_CONNECTING_SECONDS)
     except (OSError, ValueError, TypeError) as error:
         raise ConfigError(
             f"Cannot use the Dask cluster ({error}). Start `dask scheduler`, and give its "
@@ -87,13 +106,11 @@ def started_workers(concurrency: int | None, cluster: object = None) -> Iterator
     """Yield threads, by default one; or a cluster's workers, by default all their threads."""
     with ExitStack() as stack:
         if cluster is None:
-            threads = ThreadPoolExecutor(concurrency or 1)
-            stack.callback(threads.shutdown, wait=False)
-            yield Workers(threads.submit, concurrency or 1)
+            yield Workers(_in_thread, concurrency or 1)
         else:
             client = stack.enter_context(_client(cluster))
             try:
-                client.wait_for_workers(1, timeout=_CLUSTER_SECONDS)
+                client.wait_for_workers(1, timeout=_JOINING_SECONDS)
             except TimeoutError:
                 raise ConfigError("The cluster has no workers. Start `dask worker`.") from None
             relay = _Relay(client)

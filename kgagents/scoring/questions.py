@@ -107,7 +107,9 @@ def question_from(record: Located, number: int, language: str = "en") -> Questio
     given, asked, stored = take("id"), _names(take("asked_vars")), _names(take("answer_vars"))
     if answers and asked and {*asked} <= {*stored} and {*map(len, answers)} == {len(stored)}:
         answers = tuple(tuple(row[stored.index(name)] for name in asked) for row in answers)
-    forms = _names(take("forms", "form"))
+    if "forms" in rest:
+        rest["forms"] = list(_names(rest["forms"]))
+    forms = _names(take("form") or rest.get("forms"))
     identity = str(number if given in (None, "") else given)
     return Question(
         identity, text.strip(), (sparql or "").strip() or None, answers, asked, forms, rest
