@@ -127,8 +127,7 @@ def _seeds(view: View, question: str, names: dict[str, list[Item]]) -> list[Kind
 
 # %% ../../nbs/agent/13_brief.ipynb #ca762c95
 _MOST_CANDIDATES = 3
-_PREVIEW_ROWS = 4
-_LEAST_CONFIDENCE = 0.02
+_LEAST_CONFIDENCE = 0.1
 
 
 def _proposal(view: View, question: str) -> Proposal:
@@ -141,11 +140,13 @@ def _proposal(view: View, question: str) -> Proposal:
 def _candidate_text(view: View, number: int, candidate: Candidate) -> str:
     view.learn(candidate.sparql)
     lines = [f"{number}. {candidate.reading} (confidence {candidate.confidence:.2f})"]
-    lines += [f"It ignores: {', '.join(candidate.ignored)}"] * bool(candidate.ignored)
+    lines += [
+        f"Words that it does not use, perhaps among others: {', '.join(candidate.ignored)}"
+    ] * bool(candidate.ignored)
     body = [
         line for line in candidate.sparql.splitlines() if line and not line.startswith("PREFIX ")
     ]
-    preview = result_text(view, candidate.result, _PREVIEW_ROWS)
+    preview = result_text(view, candidate.result, 10 if number == 1 else 4)
     return "\n".join([*lines, "```sparql", *body, "```", preview])
 
 

@@ -48,7 +48,7 @@ def _prefixes_text(graph: OpenGraph) -> str:
         names = [*graph.schema.properties, *graph.schema.classes]
         used = {graph.prefixes.shorten(name).partition(":")[0] for name in names}
         own = {name: namespace for name, namespace in own.items() if name in used}
-        common.append("and any other that you are shown")
+        common.append("and every other prefix in the brief or a result")
     return ", ".join([*(f"{name}: <{namespace}>" for name, namespace in own.items()), *common])
 
 

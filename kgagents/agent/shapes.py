@@ -6,6 +6,7 @@
 __all__ = ['LEGEND', 'description', 'link_text', 'heading', 'GetClassShape', 'get_class_shape']
 
 # %% ../../nbs/agent/10_shapes.ipynb #4ab89dd2
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
@@ -15,12 +16,20 @@ from .views import View, amount, clipped, page_of
 from .workspace import GraphArguments, Workspace
 from ..core.errors import QueryError
 from ..graph.shapes import Link, Shape
-from ..graph.terms import DATE_TYPES, LANGUAGE_STRING, NUMBER_TYPES, Term, iri, iri_text
+from kgagents.graph.terms import (
+    DATE_TYPES,
+    LANGUAGE_STRING,
+    NUMBER_TYPES,
+    STRING,
+    Term,
+    iri,
+    iri_text,
+)
 from ..knowledge.shapes import find_kind, ranked_links
 
 # %% ../../nbs/agent/10_shapes.ipynb #6ac22be9
 LEGEND = (
-    "Each line: property (^ if incoming), cardinality (no mark: mostly one value, ?: optional, "
+    "Each line: property (^ if incoming), cardinality (no mark: 90% or more have one, ?: optional, "
     "+: several, *: optional and several), type of value, values."
 )
 _FEW_VALUES = 12
@@ -62,6 +71,13 @@ def _values_text(view: View, link: Link) -> str:
     return f"e.g. {', '.join(view.cells(samples))}" if samples else ""
 
 
+def _is_numeric_text(link: Link) -> bool:
+    texts = [
+        term.value for term in (*link.samples, *(link.bounds or ())) if term.datatype == STRING
+    ]
+    return bool(texts) and all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", text) for text in texts)
+
+
 def link_text(view: View, link: Link, *, described: bool = True) -> str:
     """Return the line of one property."""
     types = [
@@ -74,6 +90,7 @@ def link_text(view: View, link: Link, *, described: bool = True) -> str:
         view.names([link.property]) if not link.incoming else f"^{view.short(link.property)}",
         link.cardinality,
         " | ".join(types + ["untyped node"] * bool(link.untyped)),
+        "(numbers as text: cast to compare or add)" * _is_numeric_text(link),
         _values_text(view, link),
     ]
     comment = description(view, "properties", link.property) if described else ""
