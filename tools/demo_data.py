@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from pyoxigraph import QueryBoolean, QuerySolutions, RdfFormat, Store
+from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, RdfFormat, Store
 
 DATA = Path(__file__).resolve().parents[1] / "data"
 HEADER = """# Built by tools/demo_data.py from ontology.ttl and tables/. Edit those, not this file.
@@ -15,6 +15,20 @@ HEADER = """# Built by tools/demo_data.py from ontology.ttl and tables/. Edit th
 @prefix id: <https://example.org/space/id/> .
 """
 
+LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
+SHARD_HEADER = """# Illustrative, and built by tools/demo_data.py.
+@prefix id: <https://example.org/space/id/> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+@prefix space: <https://example.org/space/ontology#> .
+@prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+"""
+SHARDS = {
+    "missions": ["missions", "instruments"],
+    "bodies": ["bodies"],
+    "agencies": ["agencies", "countries"],
+    "launchers": ["rockets", "launch_sites"],
+}
 CLASSES = {
     "missions": "space:Mission",
     "bodies": "space:CelestialBody",
@@ -79,14 +93,35 @@ def description(row: dict[str, str], table: str) -> str:
     return " ;\n    ".join(lines) + " .\n"
 
 
+def descriptions(table: str) -> list[str]:
+    """Return the Turtle of each row of a table."""
+    with (DATA / "tables" / f"{table}.csv").open(encoding="utf-8", newline="") as file:
+        return [description(row, table) for row in csv.DictReader(file)]
+
+
 def graph_text() -> str:
     """Return the ontology and every table as one Turtle document."""
     parts = [HEADER + (DATA / "ontology.ttl").read_text(encoding="utf-8")]
     for table in CLASSES:
-        parts.append(f"# From tables/{table}.csv\n")
-        with (DATA / "tables" / f"{table}.csv").open(encoding="utf-8", newline="") as file:
-            parts.extend(description(row, table) for row in csv.DictReader(file))
+        parts += [f"# From tables/{table}.csv\n", *descriptions(table)]
     return "\n".join(parts)
+
+
+def shard_texts() -> dict[str, str]:
+    """Return the members of the demo federation: each has some tables, and the ontology's labels."""
+    ontology = Store()
+    ontology.load(path=DATA / "ontology.ttl", format=RdfFormat.TURTLE)
+    labels = {
+        f"space:{quad.subject.value.partition('#')[2]}": quad.object.value
+        for quad in ontology.quads_for_pattern(None, NamedNode(LABEL), None)
+    }
+    texts = {}
+    for name, tables in SHARDS.items():
+        body = "\n".join(part for table in tables for part in descriptions(table))
+        terms = sorted(set(re.findall(r"space:\w+", body)))
+        named = "".join(f"{term} rdfs:label {json.dumps(labels[term])} .\n" for term in terms)
+        texts[f"shards/{name}.ttl"] = f"{SHARD_HEADER}\n{named}\n{body}"
+    return texts
 
 
 def answered(store: Store) -> Iterator[dict[str, object]]:
@@ -110,7 +145,7 @@ def built_files() -> dict[str, str]:
     store = Store()
     store.load(turtle, RdfFormat.TURTLE)
     questions = "".join(json.dumps(question) + "\n" for question in answered(store))
-    return {"missions.ttl": turtle, "questions.jsonl": questions}
+    return {"missions.ttl": turtle, "questions.jsonl": questions, **shard_texts()}
 
 
 if __name__ == "__main__":

@@ -23,12 +23,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _command in (asking.ask, asking.search, asking.query, asking.show, asking.demo):
-    app.command()(_command)
-for _name in ("bench", "file", "rescore", "tune", "judge"):
-    app.command()(getattr(benchmarks, _name))
-for _command in (reporting.report, reporting.notebooks):
-    app.command(rich_help_panel="Reports")(_command)
+for _panel, _module, _names in [
+    ("Asking", asking, "ask search query show demo"),
+    ("Benchmarks", benchmarks, "bench file rescore tune judge"),
+    ("Benchmarks", reporting, "report notebooks"),
+]:
+    for _name in _names.split():
+        app.command(rich_help_panel=_panel)(getattr(_module, _name))
 
 
 def main() -> None:

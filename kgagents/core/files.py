@@ -14,7 +14,6 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import kgagents
 from .errors import InputError
 
 # %% ../../nbs/core/02_files.ipynb #0e5755a1
@@ -87,10 +86,10 @@ def cache_folder() -> Path:
 
 def asset(name: str) -> str:
     """Return the text of a prompt, script or style sheet in the package's `assets` folder."""
-    return (resources.files(kgagents) / "assets" / name).read_text(encoding="utf-8")
+    return (resources.files("kgagents") / "assets" / name).read_text(encoding="utf-8")
 
 
 def demo_folder() -> Path:
     """Return the folder of the demo domain: inside an installed package, beside a checkout's."""
-    package = Path(kgagents.__file__).parent
+    package = Path(str(resources.files("kgagents")))
     return package / "data" if (package / "data").is_dir() else package.parent / "data"

@@ -83,6 +83,7 @@ class Endpoint:
         except (httpx2.InvalidURL, ValueError):
             raise ConfigError("The endpoint's address is not a valid URL. Check it.") from None
         self._options, self._config = options, config
+        self.bytes_moved = 0
         self.params = parse_qsl(urlsplit(url).query)
         self.params += [(key, value.get_secret_value()) for key, value in options.params.items()]
         self.headers = {key: value.get_secret_value() for key, value in options.headers.items()}
@@ -106,6 +107,7 @@ class Endpoint:
         sparql = guard_services(sparql, self._options.allow_hosts)
         accept = _ACCEPT_TRIPLES if has_triples else _ACCEPT_RESULTS
         reply = send(self._request(sparql, accept, timeout), timeout, self._config)
+        self.bytes_moved += len(sparql.encode()) + len(reply.body)
         self._refuse_failure(reply)
         try:
             result = (parse_triples if has_triples else parse_results)(reply.body, reply.media_type)

@@ -16,6 +16,7 @@ from ..core.errors import Error
 from ..core.settings import Config, GraphConfig
 from .endpoint import Endpoint
 from .responses import results_json
+from .terms import Backend
 
 # %% ../../nbs/graph/08_gateway.ipynb #5341923f
 class Gateway(ThreadingHTTPServer):
@@ -24,15 +25,19 @@ class Gateway(ThreadingHTTPServer):
     def __init__(self, allow_hosts: tuple[str, ...], config: Config, timeout: float) -> None:
         super().__init__(("127.0.0.1", 0), _Forwarder)
         self.deadline = time.monotonic() + timeout
-        self.endpoints: dict[str, Endpoint] = {}
+        self.endpoints: dict[str, Backend] = {}
         self.failure: Error | None = None
         self._options, self._config = GraphConfig(allow_hosts=allow_hosts), config
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def route(self, url: str) -> str:
         """Return the address at which the engine reaches `url`."""
+        return self.route_to(Endpoint(url, self._options, self._config))
+
+    def route_to(self, backend: Backend) -> str:
+        """Return an address at which `backend` answers the engine."""
         path = f"/{secrets.token_hex(16)}"
-        self.endpoints[path] = Endpoint(url, self._options, self._config)
+        self.endpoints[path] = backend
         return f"http://127.0.0.1:{self.server_port}{path}"
 
     def close(self) -> None:
