@@ -15,7 +15,7 @@ from ..graph.terms import RDFS, Term, local_name, name_from_iri
 from ..index.labels import describe
 from ..index.naming import Role
 from ..knowledge.opened import OpenGraph
-from .english import schema_words
+from .english import schema_words, spelled_out
 from .properties import Naming, Property, describe_values
 from .sampling import Sample
 
@@ -158,11 +158,19 @@ def _kinds(sample: Sample) -> tuple[dict[Term, int], dict[Hashable, int]]:
     return {node: masks[key] for node, key in keys.items()}, masks
 
 
+_LABELS = (RDFS + "label", "http://www.w3.org/2004/02/skos/core#prefLabel")
+
+
 def _namings(graph: OpenGraph, iris: Sequence[str]) -> dict[str, Naming]:
     found = {}
     for value, names, comment in describe(graph.connection.backend, graph.naming, iris):
         spellings = [*names[:8], name_from_iri(value)]
-        words = tuple(dict.fromkeys(filter(None, map(schema_words, spellings))))
+        variants = [
+            *spellings,
+            *map(spelled_out, spellings),
+            *["name", "title"] * (value in _LABELS),
+        ]
+        words = tuple(dict.fromkeys(filter(None, map(schema_words, variants))))
         found[value] = Naming(spellings[0], words, comment)
     return found
 
@@ -233,6 +241,7 @@ def draw_atlas(graph: OpenGraph, sample: Sample) -> Atlas:
                 nodes = sum(sizes[kind] for kind in bits(found.subjects))
                 found.is_total = sample.is_whole and len({node for node, _ in some}) == nodes
                 found.is_label = is_literal and name in graph.label_properties
+                found.is_foreign = name.replace("#", "#ref-") in sample.pairs and "#" in name
                 properties.append(found)
     atlas = Atlas(
         kind_of, _classes(graph, masks), properties, sample.is_whole, _is_tabular(graph, sample)

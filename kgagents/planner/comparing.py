@@ -260,7 +260,14 @@ def _word_before(grounding: Grounding, position: int) -> str:
 
 def decide_extreme(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choice]:
     """Keep the things with the most or least of a measure, or return that extreme."""
-    yield {f"extreme:left:{cue.label}": 1.0, f"extreme:left:{bool(plan.ranking)}": 1.0}, plan
+    yield (
+        {
+            f"extreme:left:{cue.label}": 1.0,
+            f"extreme:left:{bool(plan.ranking)}": 1.0,
+            f"extreme:left:before {grounding.question.shape(cue.end)}": 1.0,
+        },
+        plan,
+    )
     used, is_common = plan.explaining(cue.start, cue.end), cue.kind == "common"
     limited, limit, offset = _limited(grounding, cue, used)
     earlier = [placed.mention.sort for placed in plan.placed if placed.mention.end <= cue.start]

@@ -251,11 +251,13 @@ def _skipping(grounding: Grounding, position: int) -> Features:
     quality = max(
         (m.quality for m in grounding.mentions if m.start <= position < m.end), default=0.0
     )
+    is_modifier = any(
+        m.start == position + 1 and m.quality > max(quality, 0.6) for m in grounding.mentions
+    )
     return {
-        f"skip:{role}": 1.0,
-        f"skip:{role}:quality": quality**2,
-        f"skip:word {shape}": float(quality > 0),
-    }
+        f"skip:{role}": 1.0, f"skip:{role}:quality": quality**2, f"skip:{role}:exact": float(quality > 0.95),
+        f"skip:word {shape}": float(quality > 0), f"skip:{role}:modifier": float(is_modifier and quality > 0),
+    }  # fmt: skip
 
 
 def _distinct(drafts: Sequence[Draft]) -> list[Draft]:

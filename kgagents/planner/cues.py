@@ -56,7 +56,7 @@ def _phrases() -> dict[tuple[str, ...], Cue]:
             if kind == "time":
                 scale = Scale(("date", "year", "time"), *["+" if ">" in value else "-"] * 2)
                 found[*phrase.split(),] = Cue("compare", value, 0, 0, "time", scale)
-    return found
+    return {phrase: cue for phrase, cue in found.items() if all(phrase)}
 
 
 _PHRASES = _phrases()

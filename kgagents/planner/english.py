@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['ENGLISH', 'FUNCTION_WORDS', 'FILLERS', 'stem', 'word_ranks', 'Word', 'split_words', 'name_stems', 'split_compound',
-           'schema_words']
+           'schema_words', 'spelled_out']
 
 # %% ../../nbs/planner/01_english.ipynb #20277884
 import json
@@ -102,7 +102,7 @@ def split_compound(word: str) -> tuple[str, ...]:
 
     def cost(part: str) -> float:
         if part in _SHORT_WORDS:
-            return 7.0
+            return 3.0 if part == "id" and word.endswith("id") else 7.0
         rank = ranks.get(part, ranks.get(part.removesuffix("s")))
         return 7.0 + 2.6 * len(part) if rank is None else math.log(rank + 100) + 3 * (len(part) < 4)
 
@@ -120,3 +120,8 @@ def schema_words(name: str) -> tuple[str, ...]:
     return tuple(
         part for piece in pieces for part in (split_compound(piece) if piece.isalpha() else [piece])
     )
+
+
+def spelled_out(name: str) -> str:
+    """Return a name with the abbreviations that programmers commonly use written in full."""
+    return " ".join(ENGLISH["abbreviations"].get(word, word) for word in normalize(name).split())

@@ -192,6 +192,10 @@ def _overall(grounding: Grounding, plan: Plan) -> Features:
     features["plan:echoes a constant"] = float(
         bool(plain) and all(plan.is_fixed(c.node) for c in plan.columns)
     )
+    is_settled = all(plan.is_fixed(number) for number, node in enumerate(plan.nodes) if node.kinds)
+    features["plan:counts a constant"] = float(
+        is_settled and any(m.function == "COUNT" for m in plan.columns)
+    )
     features["plan:key unseen"] = float(
         any(all(key not in (c.node, plan.owner(c.node)) for c in plain) for key in plan.keys)
     )
@@ -203,7 +207,7 @@ def enumerate_plans(
 ) -> list[Draft]:
     """Return the best plans for a question, best first; `width` is how many trees are kept."""
     trees = connect(grounding, weights, width, start or Plan())
-    drafts = [draft._replace(plan=scoping.stated(draft.plan)) for draft in trees]
+    drafts = list(choices(trees, lambda plan: [({"tree": 1.0}, scoping.stated(plan))], weights))
     for decision in _decisions(grounding):
         drafts = best(choices(drafts, decision, weights), 3 * width, 6 + width / 3)
     return drafts

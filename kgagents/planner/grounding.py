@@ -94,8 +94,10 @@ _SKIPPED = {"name": 3.0, "content": 2.0}
 
 def _support(mention: Mention, others: Sequence[Mention]) -> Features:
     """Describe what else in the question is about the same kinds of node."""
-    named = constant = beside = rival = sibling = 0.0
+    named = constant = beside = rival = sibling = head = 0.0
     for other in others:
+        if other.start == mention.end and not other.is_constant:
+            head = max(head, other.quality - mention.quality)
         if other.start < mention.end and mention.start < other.end:
             rival = max(
                 rival,
@@ -120,6 +122,7 @@ def _support(mention: Mention, others: Sequence[Mention]) -> Features:
         f"{sort}:constant": constant**2,
         f"{sort}:sibling": sibling**2,
         f"{sort}:rival": rival,
+        f"{sort}:before a better one": head,
     }
 
 
@@ -142,6 +145,10 @@ def _describe(
         for position in range(mention.start, mention.end):
             if roles[position] != "content":
                 features[f"covers:{roles[position]}:{size}:{mention.quality > 0.9}"] = 1.0
+        if any(quantity.unit and quantity.end == mention.start for quantity in question.quantities):
+            features[f"covers:unit:{mention.quality > 0.9}"] = 1.0
+        if mention.quality < 0.9:
+            features[f"{sort}:inexact:{question.shape(mention.end - 1)}"] = 1.0
         if question.words[mention.start].start == 0:
             features["covers:first word"] = 1.0
     for name in [name for name, value in features.items() if not value]:

@@ -100,6 +100,9 @@ def _named(grounding: Grounding, plan: Plan, site: Site, near: Nearby) -> Iterat
         for c in free_cues(grounding, plan, ["aggregate"], mention.end, mention.end + 4)
         if " " in c.label
     ]
+    if use == "test":  # "whose maximum speed is over 50"
+        peaks = free_cues(grounding, plan, ["extreme"], mention.start - 1, mention.start)
+        cues += [cue._replace(value="MAX" if cue.value == "+" else "MIN") for cue in peaks]
     style = attribute.style if attribute else mention.sort
     options = [
         (

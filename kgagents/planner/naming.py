@@ -90,7 +90,7 @@ def _whole(
     for numbers, key in found:
         for group in _grouped(lexicon, numbers):
             entries = [lexicon.entries[number] for number in group]
-            same = [entry for entry in entries if entry.text.lower() == text.lower()]
+            same = [entry for entry in entries if entry.text.strip().lower() == text.lower()]
             extra = {
                 "named:as written": float(bool(same)),
                 "named:same case": float(any(e.text == text for e in same)),
@@ -177,7 +177,7 @@ def _sought(question: Question) -> Iterator[tuple[Span, str, bool]]:
                 for n in after
                 if question.shapes[n][0] == "<"
                 or len(question.words[n].text) == 1
-                and question.words[n].text != "a"
+                and (question.words[n].text != "a" or question.shape(n - 1) == "letter")
             ),
             None,
         )

@@ -27,6 +27,7 @@ from kgagents.planner.ranking import (
     evidence,
     pooled,
     rank,
+    share_evidence,
     shipped_model,
 )
 from ..query.compiler import compile_query
@@ -77,7 +78,11 @@ def _candidates(
     calibration, left = shipped_model().calibration, 1.0
     ceiling = 1.0
     for number, (trial, share) in enumerate(pooled(trials)[:limit]):
-        chance = min(ceiling, left, confidence(evidence(grounding, trial, share), calibration))
+        chance = min(
+            ceiling,
+            left,
+            confidence(evidence(grounding, trial) | share_evidence(share), calibration),
+        )
         try:
             yield _candidate(graph, grounding, trial, round(chance, 3))
         except QueryError:

@@ -57,6 +57,7 @@ class Property:
     is_year: bool = False
     is_key: bool = False
     is_label: bool = False
+    is_foreign: bool = False
 
     def __repr__(self) -> str:
         return f"<{self.naming.label}>"
@@ -72,6 +73,8 @@ class Property:
     @property
     def style(self) -> str:
         """The sort, with years and keys told from other numbers, and names from other text."""
+        if self.is_foreign:
+            return "foreign key"
         if self.is_key or self.is_year:
             return "key" if self.is_key else "year"
         return "name" if self.is_label and self.sort == "text" else self.sort

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TRIAL_ROWS', 'MAX_TRIALS', 'Model', 'shipped_model', 'Trial', 'is_empty', 'result_features', 'trial_query', 'tried',
-           'rank', 'pooled', 'evidence', 'confidence']
+           'rank', 'answer_key', 'pooled', 'share_evidence', 'evidence', 'confidence']
 
 # %% ../../nbs/planner/21_ranking.ipynb #7d95b00e
 import json
@@ -57,11 +57,6 @@ class Trial:
     draft: Draft
     query: ir.Query
     result: Result
-
-    @property
-    def answer(self) -> object:
-        """A value that is equal for trials that gave the same answer."""
-        return frozenset(frozenset(row) for row in self.result.lexical_rows())
 
 
 def is_empty(plan: Plan, result: Result) -> bool:
@@ -165,18 +160,20 @@ def rank(
     return sorted(trials, key=lambda trial: -trial.draft.score)
 
 # %% ../../nbs/planner/21_ranking.ipynb #ec5f18eb
+def answer_key(trial: Trial) -> object:
+    """Return what trials with the same answer have in common. Finding nothing is no agreement."""
+    if not trial.result.boolean and is_empty(trial.draft.plan, trial.result):
+        return None
+    return frozenset(frozenset(row) for row in trial.result.lexical_rows())
+
+
 def pooled(trials: Sequence[Trial]) -> list[tuple[Trial, float]]:
     """Return the best trial for each answer with the answer's share, largest first."""
     top = max((trial.draft.score for trial in trials), default=0.0)
     masses: defaultdict[object, float] = defaultdict(float)
     leaders: dict[object, Trial] = {}
     for number, trial in enumerate(sorted(trials, key=lambda trial: -trial.draft.score)):
-        # Many wrong plans find nothing, or a "no", and that is no agreement.
-        key = (
-            number
-            if not trial.result.boolean and is_empty(trial.draft.plan, trial.result)
-            else trial.answer
-        )
+        key = answer_key(trial) or number
         leaders.setdefault(key, trial)
         masses[key] += math.exp(trial.draft.score - top)
     total = sum(masses.values())
@@ -185,7 +182,16 @@ def pooled(trials: Sequence[Trial]) -> list[tuple[Trial, float]]:
     )
 
 
-def evidence(grounding: Grounding, trial: Trial, share: float) -> Features:
+def share_evidence(share: float) -> Features:
+    """Describe an answer's share, for the calibration."""
+    return {
+        "share": share,
+        "log share": math.log(max(share, 1e-3)),
+        "certain": -math.log(max(1 - share, 0.01)),
+    }
+
+
+def evidence(grounding: Grounding, trial: Trial) -> Features:
     """Describe how well a plan fits its question, for the calibration."""
     plan, features = trial.draft.plan, trial.draft.features
     ignored = [grounding.roles[n] for n in ignored_words(grounding, plan)]
@@ -197,9 +203,6 @@ def evidence(grounding: Grounding, trial: Trial, share: float) -> Features:
 
     return {
         "bias": 1.0,
-        "share": share,
-        "log share": math.log(max(share, 1e-3)),
-        "certain": -math.log(max(1 - share, 0.01)),
         "ignored": float(bool(ignored)),
         "ignored share": len(ignored) / max(1, weighty),
         **{

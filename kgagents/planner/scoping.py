@@ -155,7 +155,13 @@ def _pair(grounding: Grounding, plan: Plan, position: int) -> tuple[Test, Test] 
         for first in [
             test for test in earlier if test.operator != "class" or second.operator == "class"
         ][:1]:
-            if any(cue.kind == "or" and first.position < cue.start < position for cue in cues):
+            onward = {
+                q.cue.start for q in grounding.question.quantities if q.cue and q.cue.start >= q.end
+            }
+            if any(
+                grounding.question.shapes[n] == "or" and n not in onward
+                for n in range(first.position, position)
+            ):
                 is_first = not any(
                     first.position < t.position < position and t.operator != "class" for t in tests
                 )

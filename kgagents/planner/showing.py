@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from .atlas import Step
 from .connecting import gap, gap_name
 from .cues import Cue
-from .english import ENGLISH
+from .english import ENGLISH, stem
 from .grounding import Grounding
 from kgagents.planner.measuring import (
     Site,
@@ -26,6 +26,7 @@ from .mentions import Features
 from .plans import ROWS, Measure, Placed, Plan
 from .properties import Property
 from .search import Choice
+from .vocabulary import owner_stems
 
 _GIVEN, _FAMILY = {"first", "f", "given", "fore"}, {"last", "l", "famili", "surnam"}
 
@@ -108,7 +109,7 @@ def _leaves(grounding: Grounding, plan: Plan, node: int, attributes: list[Proper
 
 
 def _shown(grounding: Grounding, plan: Plan, node: int) -> Iterator[Choice]:
-    atlas, kinds = grounding.atlas, plan.nodes[node].kinds
+    atlas = grounding.atlas
     attribute, attributes = (
         plan.attribute(node),
         atlas.attributes(plan.nodes[plan.owner(node)].kinds),
@@ -127,9 +128,10 @@ def _shown(grounding: Grounding, plan: Plan, node: int) -> Iterator[Choice]:
                 _leaves(grounding, plan, plan.owner(node), parts),
             )
         return
-    owner, found = atlas.class_of(kinds), []
+    found = []
     for attribute in attributes:
-        own = attribute.naming.stems - (owner.naming.stems if owner else set())
+        name = attribute.naming.names[0] if attribute.naming.names else ()
+        own = {*map(stem, name)} - owner_stems(atlas, attribute, name)
         is_name = bool(own & {"name", "titl"})
         features = {
             f"naming:{attribute.style}": 1.0, "naming:variety": attribute.variety, "naming:called a name": float(is_name),
@@ -316,10 +318,17 @@ def decide_showing(grounding: Grounding, position: int, plan: Plan) -> Iterator[
             yield features | more, shown
     attribute, last = plan.attribute(placed.node), plan.placed[index - 1]
     shared = [
-        Measure(placed.node, c.function)
-        for c in plan.columns
-        if c.node == last.node and c.function not in ("", "COUNT")
+        Measure(placed.node, c.function) for c in plan.columns if c.node == last.node and c.function
     ]
-    if index and shared and attribute and attribute.sort == "number" and use == "free":
+    is_fit = (attribute and attribute.sort == "number") or all(
+        m.function == "COUNT" for m in shared
+    )
+    if index and shared and is_fit and use == "free":
         between = gap_name(gap(question, last.mention.end, position))
-        yield {f"show:same aggregate:{between}": 1.0}, _with_columns(plan, *shared)
+        yield (
+            {
+                f"show:same aggregate:{between}": 1.0,
+                f"show:same aggregate:{shared[0].function}": 1.0,
+            },
+            _with_columns(plan, *shared),
+        )

@@ -1,0 +1,283 @@
+"""Noun phrases and conditions about an invented world, each with the things that it is true of."""
+
+import operator
+import random
+from collections import Counter
+from typing import NamedTuple
+
+from kgagents.planner.english import ENGLISH
+from planner.worlds import Attribute, Kind, Relation, World
+
+DEGREES = {line.split()[0]: line.split()[1:3] for line in ENGLISH["scales"]}
+NATIONALITIES = {
+    line.split(":")[1].title(): line.split(":")[0].split()[0].title()
+    for line in ENGLISH["countries"].split(", ")
+}
+COMPARISONS = {
+    operator.gt: ["more than", "over", "above", "greater than"],
+    operator.lt: ["less than", "under", "below"],
+    operator.ge: ["at least"],
+    operator.le: ["at most", "no more than"],
+}
+SPELLED = ENGLISH["numbers"].split()
+
+
+class Unsayable(Exception):
+    """The choices made so far lead to no sentence."""
+
+
+class Phrase(NamedTuple):
+    text: str
+    things: set[str]
+
+
+class Condition(NamedTuple):
+    """Ways to say a condition: after a noun, as the rest of a "which" question, before a noun."""
+
+    things: set[str]
+    after: list[str]
+    asked: list[str]
+    before: tuple[str, ...] = ()
+
+
+def plural(noun: str) -> str:
+    if noun == "person":
+        return "people"
+    if noun.endswith("y") and noun[-2] not in "aeou":
+        return noun[:-1] + "ies"
+    return noun + ("es" if noun.endswith(("s", "ch", "sh")) else "s")
+
+
+def indefinite(text: str) -> str:
+    return f"{'an' if text[0].lower() in 'aeiou' else 'a'} {text}"
+
+
+class Verb(NamedTuple):
+    base: str
+    third: str
+    past: str
+    participle: str
+    particle: str
+    object_acts: bool
+
+
+def conjugate(entry: str) -> Verb:
+    forms, _, particle = entry.lstrip("^").partition(" ")
+    base, *others = forms.split("/")
+    regular = base[:-1] + "ied" if base[-2:] == "dy" else base.removesuffix("e") + "ed"
+    return Verb(base, plural(base), *(others or [regular] * 2), f" {particle}".rstrip(), entry[0] == "^")
+
+
+class Speaker:
+    """Makes phrases at random, and notes in `used` the IRIs that they rest on."""
+
+    def __init__(self, world: World, rng: random.Random) -> None:
+        self.world, self.rng = world, rng
+        self.used: set[str] = set()
+
+    def pick(self, options):
+        if not (options := [option for option in options if option]):
+            raise Unsayable
+        return self.rng.choice(options)
+
+    def noun(self, kind: Kind, many: bool = True) -> str:
+        noun = self.pick(kind.nouns)
+        padding = self.pick(self.world.topics) + " " if self.rng.random() < 0.07 else ""
+        return padding + (plural(noun) if many else noun)
+
+    def name(self, thing: str, kind: Kind) -> str:
+        self.used.add(thing)
+        name, chance = self.world.names[thing], self.rng.random()
+        last = name.split()[-1]
+        if chance < 0.1 and kind.naming == "person" and sum(last in n for n in self.world.names.values()) == 1:
+            return self.pick([last, last, f"Dr. {last}", f"Mr {last}"])
+        if 0.1 < chance < 0.14 and len(last) > 6:
+            return name[:-3] + name[-2:]
+        if 0.14 < chance < 0.26:
+            noun = self.noun(kind, False)
+            return self.pick([f"the {noun} {name}", f"the {name} {noun}", f"the {noun} called {name}", f"{noun} '{name}'"])
+        return name.lower() if chance > 0.94 else name
+
+    def entity(self, kind: Kind, among=None) -> Phrase:
+        thing = self.pick(sorted(among) if among and self.rng.random() < 0.95 else kind.members)
+        return Phrase(self.name(thing, kind), {thing})
+
+    def attribute(self, kind: Kind, *types: str) -> Attribute:
+        found = self.pick(a for a in self.world.attributes if a.owner is kind.root and (not types or a.type in types))
+        self.used.add(found.iri)
+        return found
+
+    def relation(self, kind: Kind) -> tuple[Relation, bool, Kind, list[tuple[str, str]]]:
+        """Return a relation of a kind, whether that is its subject, the other kind, and the pairs."""
+        ends = [(r, True) for r in self.world.relations if r.subject is kind.root]
+        relation, forward = self.pick(ends + [(r, False) for r in self.world.relations if r.object is kind.root])
+        if relation.iri in self.used:
+            raise Unsayable
+        self.used.add(relation.iri)
+        pairs = [pair if forward else pair[::-1] for pair in relation.pairs]
+        return relation, forward, relation.object if forward else relation.subject, pairs
+
+    def narrowed(self, kind: Kind) -> Kind:
+        below = [other for other in self.world.kinds if other.root is kind]
+        return self.pick(below) if self.rng.random() < 0.3 else kind
+
+    def described(self, kind: Kind, many: bool, depth: int = 0, conditions: int = 1) -> Phrase:
+        text, things = self.noun(kind, many), set(kind.members)
+        joint = ""
+        for _ in range(conditions):
+            condition = self.condition(kind, many, depth)
+            things &= condition.things
+            if condition.before and (self.rng.random() < 0.6 or not condition.after):
+                text = f"{self.pick(condition.before)} {text}"
+            else:
+                text, joint = f"{text}{joint} {self.pick(condition.after)}", self.pick([" ", " and"]).rstrip()
+        return Phrase(text, things)
+
+    def extreme(self, kind: Kind, things: set[str], noun: str, size: int = 1) -> Phrase:
+        attribute = self.attribute(kind, "number", "number", "year", "date")
+        rises = self.rng.random() < 0.65
+        if attribute.type != "number":
+            adjective = self.pick(["newest", "most recent", "latest"] if rises else ["oldest", "earliest", "first"])
+            forms = [f"{adjective} {noun}", f"{noun} {attribute.words[0]} {'last' if rises else 'first'}"]
+        else:
+            degree = self.pick(["highest", "largest", "greatest"] if rises else ["lowest", "smallest"])
+            forms = [f"{noun} with the {degree} {self.pick(attribute.nouns)}"]
+            forms += [f"{DEGREES[a.lstrip('-')][1].replace('_', ' ')} {noun}" for a in attribute.words if (a[0] != "-") == rises] * 2
+        ranked = sorted((t for t in sorted(things) if t in attribute.values), key=attribute.values.get, reverse=rises)
+        if len(ranked) <= size or attribute.values[ranked[size]] == attribute.values[ranked[size - 1]]:
+            raise Unsayable
+        return Phrase(self.pick(forms), set(ranked[:size]))
+
+    def role(self, kind: Kind) -> Phrase:
+        """Return a phrase such as "the director of X"."""
+        relation, forward, other, pairs = self.relation(kind)
+        if forward or not relation.nouns:
+            raise Unsayable
+        owner, noun = self.entity(other, {b for _, b in pairs}), self.pick(relation.nouns)
+        text = self.pick([f"the {noun} of {owner.text}"] * 2 + [f"{owner.text}'s {noun}"])
+        return Phrase(text, {a for a, b in pairs if b in owner.things})
+
+    def target(self, kind: Kind, among: set[str], depth: int) -> Phrase:
+        chance = self.rng.random() if depth else 1
+        if chance < 0.3:
+            many = self.rng.random() < 0.5
+            found = self.described(self.narrowed(kind), many, depth - 1)
+            return Phrase(found.text if many else indefinite(found.text), found.things)
+        if chance < 0.36:
+            found = self.extreme(kind, set(kind.members), self.noun(kind, False))
+            return Phrase(f"the {found.text}", found.things)
+        return self.role(kind) if chance < 0.44 else self.entity(kind, among)
+
+    def linked(self, relation: Relation, forward: bool, other: str, many: bool, negated: bool = False) -> tuple[list[str], list[str]]:
+        """Return the ways to say, after a noun and in a question, that something is related to `other`."""
+        after, asked = [], []
+        be, have, do = ("are", "have", "do") if many else ("is", "has", "does")
+        no = self.pick([" not", " not", "n't"]) * negated
+        for verb in map(conjugate, relation.verbs):
+            if verb.object_acts != forward:
+                forms = [verb.base if many else verb.third, verb.past, f"{have} {verb.participle}"]
+                forms = [f"{do}{no} {verb.base}", f"did{no} {verb.base}", f"{have} never {verb.participle}"] if negated else forms
+                asked += [f"{form}{verb.particle} {other}" for form in forms]
+                after += [f"{self.pick(['that', 'which'])} {form}{verb.particle} {other}" for form in forms[:2]]
+            else:
+                never = " not" * negated
+                asked += [f"{aux} {other}{never} {verb.base}{verb.particle}" for aux in ("does", "did")]
+                after += [f"{self.pick(['that ', ' '])}{other} {form}{verb.particle}".strip() for form in ([f"did not {verb.base}"] if negated else [verb.third, verb.past])]
+                if not verb.particle:
+                    asked.append(f"{self.pick([be, 'were' if many else 'was'])}{no} {verb.participle} by {other}")
+                    after += [f"{'not ' * negated}{verb.participle} by {other}"] * 2
+        for preposition in relation.prepositions if forward else ():
+            after += [f"{f'that {be}{no} ' * negated}{preposition} {other}"] * 2
+            asked.append(f"{be}{no} {preposition} {other}")
+        if forward and relation.nouns and other.split()[0][0].isupper():
+            noun = self.pick(relation.nouns)
+            after += [f"whose {noun} is{no} {other}", *[f"with {noun} {other}"] * (not negated)]
+            asked += [f"{have} {other} as {noun}"] * (not negated)
+        if not forward and relation.prepositions and relation.subject is not relation.object:
+            asked.append(f"{do}{no} have {other}" if negated else f"{have} {other}")
+            after.append(f"{'without' if negated else 'with'} {other}")
+        return after, asked
+
+    def related(self, kind: Kind, many: bool, depth: int) -> Condition:
+        relation, forward, other, pairs = self.relation(kind)
+        among, chance = {b for _, b in pairs}, self.rng.random() if depth else 1
+
+        def holders(things: set[str]) -> set[str]:
+            return {a for a, b in pairs if b in things}
+
+        if chance < 0.12:
+            first, second = self.entity(other, among), self.entity(other, among)
+            is_both = chance < 0.06 and holders(first.things) & holders(second.things)
+            text = f"{self.pick(['both ', 'both ', ' '])}{first.text} and {second.text}" if is_both else f"{self.pick(['either ', ' ', ' '])}{first.text} or {second.text}"
+            things = (operator.and_ if is_both else operator.or_)(holders(first.things), holders(second.things))
+            return Condition(things, *self.linked(relation, forward, text.strip(), many))
+        if chance < 0.19:
+            target = self.entity(other, among)
+            return Condition(set(kind.members) - holders(target.things), *self.linked(relation, forward, target.text, many, True))
+        if chance < 0.26:
+            other, is_any = self.narrowed(other), self.rng.random() < 0.5
+            text = f"{'any' if is_any else 'no'} {self.noun(other, self.rng.random() < 0.6)}"
+            return Condition(set(kind.members) - holders(set(other.members)), *self.linked(relation, forward, text, many, is_any))
+        if chance < 0.34:
+            test, size = self.pick([operator.gt, operator.ge]), self.rng.randint(1, 4)
+            text = f"{COMPARISONS[test][0]} {self.pick([str(size), SPELLED[size]])} {self.noun(other, size > 1)}"
+            things = {a for a, count in Counter(a for a, _ in pairs).items() if test(count, size)}
+            return Condition(things, *self.linked(relation, forward, text, many))
+        target = self.target(other, among, depth)
+        is_modifier = forward and target.text in self.world.names.values() and other.naming in ("listed", "org", "place") and other is not kind.root
+        before = (NATIONALITIES.get(target.text, target.text),) * (is_modifier and sum(r.subject is kind.root and r.object is other for r in self.world.relations) == 1)
+        return Condition(holders(target.things), *self.linked(relation, forward, target.text, many), before if other.naming == "listed" or self.rng.random() < 0.3 else ())
+
+    def compared(self, attribute: Attribute, many: bool) -> Condition:
+        values, noun, rng = attribute.values, self.pick(attribute.nouns), self.rng
+        be, have = ("are", "have") if many else ("is", "has")
+        test, thing, chance = self.pick(COMPARISONS), self.pick(values), rng.random()
+        bound = float(f"{values[thing]:.2g}")
+        text, unit = self.pick([f"{bound:g}", f"{bound:,g}"]), f" {attribute.unit}".rstrip()
+        adjectives = [DEGREES[a.lstrip("-")][0].replace("_", " ") for a in attribute.words if (a[0] != "-") == (test is operator.gt)]
+        if chance < 0.25 and test in (operator.gt, operator.lt):
+            is_mean = chance < 0.1
+            bound = sum(values.values()) / len(values) if is_mean else values[thing]
+            text, unit = self.pick(["average", "the average"]) if is_mean else self.name(thing, attribute.owner), ""
+            had = [f"a {'higher' if test is operator.gt else 'lower'} {noun} than {text}"] + [f"{indefinite(noun)} {COMPARISONS[test][2]} {text}"] * is_mean
+        elif chance < 0.35:
+            top = float(f"{bound * 1.6:.2g}")
+            had = f"{indefinite(noun)} between {text} and {top:g}{unit}"
+            return Condition({t for t, v in values.items() if bound <= v <= top}, [f"with {had}"], [f"{have} {had}"])
+        else:
+            sign = self.pick(COMPARISONS[test])
+            had = [f"{indefinite(noun)} {'of ' * (' ' in sign)}{sign} {text}{self.pick([unit, ' ']).rstrip()}"]
+            had += [f"{sign} {text}{unit}"] * (bool(unit) and (not attribute.words or attribute.unit in " ".join(attribute.nouns)))
+        been = [f"{adjective} than {text}{unit}" for adjective in adjectives] * 2 * (test in (operator.gt, operator.lt))
+        after = [f"with {form}" for form in had] + been + [f"that {have} {had[0]}"]
+        return Condition({t for t, v in values.items() if test(v, bound)}, after, [f"{have} {form}" for form in had] + [f"{be} {form}" for form in been])
+
+    def dated(self, attribute: Attribute, many: bool) -> Condition:
+        years = {thing: int(str(value)[:4]) for thing, value in attribute.values.items()}
+        year = self.pick(years.values())
+        decade = year // 10 * 10
+        text, low, high = self.pick([
+            (f"in {year}", year, year), (f"after {year}", year + 1, 9999), (f"before {year}", 0, year - 1),
+            (f"since {year}", year, 9999), (f"between {year - 4} and {year + 5}", year - 4, year + 5), (f"in the {decade}s", decade, decade + 9),
+        ])  # fmt: skip
+        said = f"{self.pick(attribute.words)} {text}"
+        after = [said, said, f"that {'were' if many else 'was'} {said}", f"from {year}" * (low == high)]
+        return Condition({t for t, y in years.items() if low <= y <= high}, after, [f"{'were' if many else 'was'} {said}"])
+
+    def condition(self, kind: Kind, many: bool, depth: int) -> Condition:
+        if self.rng.random() < 0.58:
+            return self.related(kind, many, depth)
+        before, attribute = set(self.used), self.attribute(kind)
+        if attribute.iri in before:
+            raise Unsayable
+        if attribute.type in ("number", "year", "date"):
+            return (self.compared if attribute.type == "number" else self.dated)(attribute, many)
+        be, have = ("are", "have") if many else ("is", "has")
+        noun, value = self.pick(attribute.nouns), self.pick(map(str, attribute.values.values()))
+        things = {thing for thing, other in attribute.values.items() if str(other) == value}
+        if attribute.type == "flag":
+            said = f"{'not ' * (value == 'False')}{noun}"
+            return Condition(things, [f"that {be} {said}"], [f"{be} {said}"], (said,) * (" " not in said))
+        shown, is_category = self.pick([value, value, f"'{value}'"]), attribute.type == "category"
+        after = [f"with {noun} {shown}", f"whose {noun} is {shown}", f"with the {noun} {shown}"]
+        return Condition(things, after, [f"{have} the {noun} {shown}", f"{be} {value}" * is_category], (value,) * is_category)

@@ -1,0 +1,245 @@
+"""Questions about an invented world, with their answers."""
+
+import random
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from planner.phrases import SPELLED, Phrase, Speaker, Unsayable, conjugate, indefinite, plural
+from planner.worlds import DOMAINS, Kind, World, fields, invent_name
+
+Rows = list[tuple[object, ...]]
+Said = tuple[str, Rows]
+REQUESTS = ["List", "List all", "Show me the", "Give me all", "Find", "Name the", "What are the", "Show all", "I need the", "Can you list the"]
+
+
+class Asked(NamedTuple):
+    """A question. `rows` is `None` if the graph cannot answer it; `terms` are IRIs that it uses."""
+
+    text: str
+    rows: list[tuple[str, ...]] | None
+    terms: frozenset[str] = frozenset()
+
+
+def rows_of(things) -> Rows:
+    return [(thing,) for thing in sorted(things)]
+
+
+class Asker(Speaker):
+    def some(self, kind: Kind, least: int = 0) -> Phrase:
+        return self.described(kind, True, 1, self.rng.choice([0, 0, 1, 1, 1, 2][2 * least :]))
+
+    def one(self, kind: Kind) -> Phrase:
+        chance = self.rng.random()
+        if chance < 0.62:
+            return self.entity(kind)
+        if chance < 0.72:
+            return self.role(kind)
+        found = self.described(kind, False, 0, chance < 0.88)
+        found = self.extreme(kind, found.things, found.text) if chance > 0.8 else found
+        return Phrase(f"the {found.text}", found.things)
+
+    def which(self, kind: Kind) -> Said:
+        many = self.rng.random() < 0.7
+        head, condition = self.described(kind, many, 0, self.rng.random() < 0.25), self.condition(kind, many, 2)
+        text, things = self.pick(condition.asked), head.things & condition.things
+        if self.rng.random() < 0.15:
+            second, word = self.condition(kind, many, 0), self.pick(["and", "and", "or"])
+            text = f"{text} {word} {self.pick(second.asked)}"
+            things = head.things & (condition.things | second.things) if word == "or" else things & second.things
+        if many and self.rng.random() < 0.3:
+            return f"How many {head.text} {text}?", [(len(things),)]
+        return f"{self.pick(['Which', 'Which', 'What'])} {head.text} {text}?", rows_of(things)
+
+    def who(self, kind: Kind) -> Said:
+        condition = self.related(kind.root, False, self.rng.random() < 0.4)
+        text = self.pick(form for form in condition.asked if kind.naming == "person" or not form.startswith(("has", "is")))
+        return f"{'Who' if kind.naming == 'person' else 'What'} {text}?", rows_of(condition.things)
+
+    def listing(self, kind: Kind) -> Said:
+        found = self.some(kind, self.rng.random() < 0.8)
+        if self.rng.random() < 0.3:
+            frame = self.pick(["How many {} are there?", "Count the {}.", "What is the number of {}?", "How many {} do we have?"])
+            return frame.format(found.text), [(len(found.things),)]
+        if self.world.is_named_by_property and self.rng.random() < 0.3:
+            return f"What are the names of the {found.text}?", [(self.world.names[t],) for t in found.things]
+        order = f" {self.pick(['sorted by', 'ordered by', 'in descending order of'])} {self.attribute(kind, 'number').nouns[0]}" if self.rng.random() < 0.1 else ""
+        return f"{self.pick(REQUESTS)} {found.text}{order}.", rows_of(found.things)
+
+    def value(self, kind: Kind) -> Said:
+        attribute, owner = self.attribute(kind, "number", "year", "date", "category", "code"), self.one(kind)
+        noun, name = self.pick(attribute.nouns), owner.text
+        forms = [f"What is the {noun} of {name}?", self.pick([f"What's {name}'s {noun}?", f"Tell me the {noun} of {name}.", f"What {noun} does {name} have?", f"{noun} of {name}"])]
+        if attribute.type == "number":
+            forms += [f"How {word} is {name}?" for word in attribute.words[:1] if word not in ("good", "populous")]
+            forms += [f"How many {attribute.unit} does {name} have?"] * (attribute.unit in ("pages", "beds", "seats", "credits", "calories", "inhabitants", "visitors", "downloads"))
+            forms += [f"How much does {name} cost?"] * (noun in ("price", "fare", "budget"))
+        elif attribute.words:
+            forms += [f"When was {name} {self.pick(attribute.words)}?"] * 3 + [f"In which year was {name} {attribute.words[0]}?"] * (attribute.type == "year")
+        return self.pick(forms), rows_of({attribute.values[t] for t in owner.things if t in attribute.values})
+
+    def role_of(self, kind: Kind) -> Said:
+        relation, forward, other, pairs = self.relation(kind)
+        if not forward:
+            raise Unsayable
+        owner = self.one(kind)
+        things = {b for a, b in pairs if a in owner.things}
+        word, forms = "Who" if other.naming == "person" else "What", []
+        for noun in relation.nouns:
+            forms += [f"{word} are the {plural(noun)} of {owner.text}?" if len(things) > 1 else f"{word} is the {noun} of {owner.text}?", f"{word} is {owner.text}'s {noun}?"]
+        for preposition in {"in", "from", "at", "on"}.intersection(relation.prepositions[:1]):
+            forms += [f"Which {self.noun(other, False)} is {owner.text} {preposition}?", f"{preposition.title()} which {self.noun(other, False)} is {owner.text}?"]
+            if other.nouns[0] in ("city", "country", "province", "district", "campus", "enclosure", "museum", "continent"):
+                forms += [f"Where is {owner.text}{' from' * (preposition == 'from')}?"] * 2
+        return self.pick(forms), rows_of(things)
+
+    def distant(self, kind: Kind) -> Said:
+        """Ask across two relations without naming the thing between them."""
+        first, forward, middle, pairs = self.relation(kind)
+        second, onward, far, more = self.relation(middle)
+        direct = any({r.subject, r.object} == {kind.root, far} for r in self.world.relations)
+        rivals = sum({r.subject, r.object} in ({kind.root, middle}, {middle, far}) for r in self.world.relations)
+        if not (forward and onward and second.prepositions) or direct or rivals > 2 or len({kind.root, middle, far}) < 3:
+            raise Unsayable
+        joined = [(a, c) for a, b in pairs for d, c in more if b == d and a in kind.members]
+        if self.rng.random() < 0.4:
+            owner = self.entity(kind)
+            return f"Which {self.noun(far, False)} is {owner.text} {second.prepositions[0]}?", rows_of({c for a, c in joined if a in owner.things})
+        goal = self.entity(far)
+        return f"Which {self.noun(kind)} are {second.prepositions[0]} {goal.text}?", rows_of({a for a, c in joined if c in goal.things})
+
+    def superlative(self, kind: Kind) -> Said:
+        size = self.pick([1, 1, 1, 2, 3, 5])
+        found = self.described(kind, size > 1, 0, self.rng.random() < 0.5)
+        best = self.extreme(kind, found.things, found.text, size)
+        if size > 1:
+            return f"{self.pick(['What are', 'List', 'Show'])} the {self.pick([SPELLED[size], str(size), f'top {size}'])} {best.text}?", rows_of(best.things)
+        if best.text.startswith(f"{found.text} with the"):
+            return f"Which {found.text} has{best.text.removeprefix(found.text + ' with')}?", rows_of(best.things)
+        if best.text.endswith(found.text) and self.rng.random() < 0.3:
+            return f"Which {found.text} is the {best.text.removesuffix(found.text).strip()}?", rows_of(best.things)
+        return f"{'Who' if kind.naming == 'person' else self.pick(['What', 'Which'])} is the {best.text}?", rows_of(best.things)
+
+    def counts(self, kind: Kind) -> Said:
+        relation, forward, other, pairs = self.relation(kind)
+        counted = self.described(self.narrowed(other), True, 0, self.rng.random() < 0.2)
+        sizes = Counter(a for a, b in pairs if a in kind.members and b in counted.things)
+        if len(sizes) < 2 or max(sizes.values()) < 2:
+            raise Unsayable
+        if self.rng.random() < 0.45:
+            each = self.pick(self.linked(relation, not forward, f"each {self.noun(kind, False)}", True)[1])
+            forms = [f"How many {counted.text} {each}?"] * 2 + [f"Number of {counted.text} per {self.noun(kind, False)}", f"For each {self.noun(kind, False)}, how many {counted.text} are there?"]
+            is_plain = sum({r.subject, r.object} == {kind.root, other} for r in self.world.relations) == 1 and other is not kind.root
+            return self.pick(forms if is_plain else forms[:1]), list(sizes.items())
+        (first, most), (_, second) = sizes.most_common(2)
+        if most == second:
+            raise Unsayable
+        text = self.pick(self.linked(relation, forward, f"the {self.pick(['most', 'most', 'largest number of'])} {counted.text}", False)[1])
+        return f"{self.pick([f'Which {self.noun(kind, False)}', 'Who' * (kind.root is kind and kind.naming == 'person')])} {text}?", [(first,)]
+
+    def aggregate(self, kind: Kind) -> Said:
+        attribute, found = self.attribute(kind, "number"), self.some(kind)
+        word, function = self.pick([("average", lambda v: sum(v) / len(v))] * 2 + [("total", sum), ("maximum", max), ("minimum", min), ("highest", max)])
+        groups, noun = defaultdict(list), f"{word} {self.pick(attribute.nouns)}"
+        pairs, key = [(thing, None) for thing in found.things], ""
+        if self.rng.random() < 0.35:
+            _, forward, other, pairs = self.relation(kind)
+            if not forward or sum({r.subject, r.object} == {kind.root, other} for r in self.world.relations) > 1 or other is kind.root:
+                raise Unsayable
+            key = self.noun(other, False)
+        for thing, group in pairs:
+            if thing in found.things and thing in attribute.values:
+                groups[group].append(attribute.values[thing])
+        rows = [(group, function(values))[not key :] for group, values in groups.items()]
+        if key and word in ("average", "total") and len(rows) > 1 and self.rng.random() < 0.4:
+            return f"Which {key} has the highest {noun} of {found.text}?", [max(rows, key=lambda row: row[1])[:1]]
+        return f"What is the {noun} of {self.pick(['the ', 'all ', ' '])}{found.text}{f' {self.pick(PER)} {key}' if key else ''}?", rows
+
+    def columns(self, kind: Kind) -> Said:
+        found, chance = self.some(kind), self.rng.random()
+        first, second = (self.attribute(kind, "number", "date", "year", "code", "category") for _ in range(2))
+        if first is second or not all(t in first.values and t in second.values for t in found.things):
+            self.used.discard(second.iri) if first is not second else None
+            chance = 1
+        if chance < 0.5:
+            owner = self.entity(kind) if chance < 0.25 else found
+            rows = [(first.values.get(t), second.values.get(t)) for t in owner.things]
+            return f"{self.pick(['What are', 'Give me'])} the {first.nouns[0]} and {second.nouns[0]} of {owner.text}?", rows
+        frame = self.pick(["List the {} with their {}.", "Show all {} and their {}.", "Which {} are there, and what is their {}?"])
+        if self.rng.random() < 0.4:
+            relation, forward, _, pairs = self.relation(kind)
+            self.used.discard(first.iri)
+            return frame.format(found.text, plural(self.pick(relation.nouns * forward))), [p for p in pairs if p[0] in found.things]
+        return frame.format(found.text, first.nouns[0]), [(t, first.values.get(t)) for t in found.things]
+
+    def whether(self, kind: Kind) -> Said:
+        chance = self.rng.random()
+        if chance < 0.25:
+            found = self.described(kind, chance < 0.12, 1, self.rng.choice([1, 2]))
+            return (f"Are there any {found.text}?" if chance < 0.12 else f"Is there {indefinite(found.text)}?"), [(bool(found.things),)]
+        if chance < 0.35 and kind.parent:
+            thing = self.entity(kind.root, kind.members if chance < 0.3 else None)
+            return f"Is {thing.text} {indefinite(kind.nouns[0])}?", [(thing.things <= set(kind.members),)]
+        if chance < 0.65:
+            condition = self.condition(kind.root, False, 0)
+            thing = self.entity(kind.root, condition.things if self.rng.random() < 0.55 else None)
+            verb, rest = self.pick(f for f in condition.asked if f.startswith(("is ", "was ", "has a"))).split(" ", 1)
+            text = f"Does {thing.text} have {rest}?" if verb == "has" else f"{verb.title()} {thing.text} {rest}?"
+            return text, [(thing.things <= condition.things,)]
+        relation, _, _, _ = self.relation(kind)
+        subject, goal = self.pick(relation.pairs)
+        goal = goal if self.rng.random() < 0.55 else self.pick(relation.object.members)
+        ends = self.name(subject, relation.subject), self.name(goal, relation.object)
+        forms = [f"Is {ends[1]} the {noun} of {ends[0]}?" for noun in relation.nouns[:1]]
+        for verb in map(conjugate, relation.verbs):
+            forms.append(f"{self.pick(['Does', 'Did'])} {ends[verb.object_acts]} {verb.base}{verb.particle} {ends[not verb.object_acts]}?")
+        return self.pick(forms), [((subject, goal) in relation.pairs,)]
+
+    def alike(self, kind: Kind) -> Said:
+        relation, forward, _, pairs = self.relation(kind)
+        noun, thing = self.pick(relation.nouns * forward), self.entity(kind)
+        shared = {b for a, b in pairs if a in thing.things}
+        things = {a for a, b in pairs if b in shared and a in kind.members} - thing.things
+        return f"Which {self.noun(kind)} have the same {noun} as {thing.text}?", rows_of(things)
+
+
+PER = ["per", "for each", "by"]
+FORMS = {
+    Asker.which: 24, Asker.who: 9, Asker.listing: 13, Asker.value: 12, Asker.role_of: 9, Asker.distant: 3, Asker.superlative: 8,
+    Asker.counts: 7, Asker.aggregate: 6, Asker.columns: 5, Asker.whether: 9, Asker.alike: 1,
+}  # fmt: skip
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def ask_about(world: World, rng: random.Random) -> Asked:
+    """Return a question; now and then, one whose answer is nothing."""
+    (form,), may_be_empty = rng.choices(list(FORMS), list(FORMS.values())), rng.random() < 0.1
+    for _ in range(200):
+        asker = Asker(world, rng)
+        try:
+            text, rows = form(asker, asker.narrowed(rng.choice(world.kinds).root))
+        except Unsayable:
+            continue
+        is_empty = not rows or (rows == [(0,)] and rows[0][0] is not False)
+        if len(text.split()) <= 20 and (not is_empty or may_be_empty and form is Asker.which):
+            text = " ".join(text.split())
+            return Asked(text[0].upper() + text[1:], [tuple(map(_text, row)) for row in rows], frozenset(asker.used))
+    return ask_about(world, rng)
+
+
+def ask_in_vain(world: World, rng: random.Random) -> Asked:
+    """Return a question about a thing or an attribute that the world does not have."""
+    asked, kind = ask_about(world, rng), rng.choice(world.kinds)
+    named = [world.names[t] for t in sorted(asked.terms) if t in world.names and world.names[t] in asked.text]
+    if named and rng.random() < 0.4:
+        stranger = rng.choice(["Quentin Abbot", "Marlowe", "Jupp Industries", "Sapphire Road", invent_name("code", rng)])
+        return Asked(asked.text.replace(named[0], stranger), None)
+    known = " ".join(word for item in (*world.attributes, *world.relations, *world.kinds) for word in item.nouns)
+    lines = [(fields(line, 4), key) for domain in DOMAINS.values() for key in ("attributes", "relations") for line in domain[key]]
+    nouns = [noun for parts, key in lines for noun in parts[3 if key == "attributes" else 2][:1]]
+    noun = rng.choice([noun for noun in nouns if not any(word in known for word in noun.split())])
+    name, many = world.names[rng.choice(kind.members)], plural(kind.nouns[0])
+    frames = [f"What is the {noun} of {name}?", f"Which {many} have the highest {noun}?", f"What is the average {noun} of the {many}?", f"How many {plural(noun)} does {name} have?", f"Which {plural(noun)} are there?", f"Who is {name}'s {noun}?"]
+    return Asked(rng.choice(frames), None)
