@@ -66,6 +66,7 @@ class GraphConfig(Settings):
     prefixes: dict[str, str] = {}
     notes_file: str | None = None
 
+    examples_file: str | None = None
     format: str | None = None
     lenient: bool = False
     allow_hosts: Texts = ()

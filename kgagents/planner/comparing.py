@@ -130,6 +130,7 @@ def decide_quantity(grounding: Grounding, quantity: Quantity, plan: Plan) -> Ite
         if not quantity.is_ordinal
         else []
     )
+    head = next((placed for placed in plan.placed if placed.mention.start == quantity.end), None)
     earlier = [
         t.node
         for t in plan.tests
@@ -155,7 +156,9 @@ def decide_quantity(grounding: Grounding, quantity: Quantity, plan: Plan) -> Ite
                 measure,
                 float(str(values[0])[: 4 if isinstance(values[0], str) else 99]),
             )
-            features[f"test:{word}"] = 1.0
+            features[f"test:{word}"] = features[
+                f"test:before {head and head.mention.sort}:{head and head.node == measure.node}"
+            ] = 1.0
             if measure.function:
                 yield features, after._replace(thresholds=(*after.thresholds, (measure, test)))
             else:
@@ -236,7 +239,7 @@ def decide_sameness(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choi
 # %% ../../nbs/planner/15_comparing.ipynb #88b17e5c
 def _limited(grounding: Grounding, cue: Cue, plan: Plan) -> tuple[Plan, int, int]:
     for quantity in grounding.question.quantities:
-        is_near = -3 <= cue.start - quantity.start <= 7 and not plan.explains(
+        is_near = -3 <= cue.start - quantity.start <= 12 and not plan.explains(
             quantity.start, quantity.end
         )
         numbers = [int(n) for n in quantity.numbers if n % 1 == 0 and 0 < n <= 1000]
@@ -260,6 +263,11 @@ def _word_before(grounding: Grounding, position: int) -> str:
 
 def decide_extreme(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choice]:
     """Keep the things with the most or least of a measure, or return that extreme."""
+    if cue.label == "top" and free_cues(
+        grounding, plan, ["extreme", "common"], cue.end, cue.end + 12
+    ):
+        yield {}, plan.explaining(cue.start, cue.end)  # the later superlative says of what
+        return
     yield (
         {
             f"extreme:left:{cue.label}": 1.0,
@@ -281,9 +289,12 @@ def decide_extreme(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choic
         f"{grounding.question.opening}:{bool(earlier)}",
     ]
     site = Site("common" if is_common else "extreme", cue.label, cue.start, cue.end, _nouns(cue))
+    head = next((placed.mention for placed in plan.placed if placed.mention.start == cue.end), None)
+    context.append(f"of {head and head.sort}:{bool(cue.scale)}")
     for features, after, measure in measures(
         grounding, limited, site, counts=cue.label not in ("scale", "time"), values=not is_common
     ):
+        features[f"extreme:{cue.label}:of {head and head.sort}:{measure.function == 'COUNT'}"] = 1.0
         attribute = after.attribute(measure.node) if measure.function != "COUNT" else None
         rises = _rises(cue, attribute)
         if (

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from .atlas import Step
 from .cues import Question
-from .english import FUNCTION_WORDS, stem
+from .english import ENGLISH, FUNCTION_WORDS, stem
 from .grounding import Grounding, Weights, weigh
 from .mentions import Features, Mention
 from .plans import Node, Placed, Plan, extended, word_bits
@@ -85,6 +85,8 @@ def route_features(grounding: Grounding, before: Node, route: Sequence[Step]) ->
             features["route:among equals"] = 1.0
         if not (kinds := grounding.atlas.follow(kinds, step)):
             features["route:unseen"] = 1.0
+        elif not kinds & ~grounding.atlas.unnamed:
+            features["route:through the unnamed"] = 1.0
         last = step
     if len(route) == 1:
         features[f"route:forward {route[0].forward}"] = 1.0
@@ -173,6 +175,9 @@ def _apart_placings(grounding: Grounding, plan: Plan, mention: Mention) -> Itera
 
 
 def _placings(grounding: Grounding, plan: Plan, mention: Mention) -> Iterator[_Placing]:
+    if mention.anchor >= 0:
+        yield {}, plan.nodes, Placed(mention, mention.anchor)
+        return
     if mention.sort == "link":
         yield from _link_placings(grounding, plan.nodes, mention)
         return
@@ -244,6 +249,19 @@ def _context(question: Question, plan: Plan, new: Placed, words: tuple[str, ...]
     return dict.fromkeys(names, 1.0)
 
 # %% ../../nbs/planner/13_connecting.ipynb #a21c7003
+def _preposition(grounding: Grounding, nodes: tuple[Node, ...], placed: Placed) -> Features:
+    """Say how well "from" or "to" suits the property that leads to a constant."""
+    nouns = (
+        ENGLISH["prepositions"].get(grounding.question.shape(placed.mention.start - 1), "").split()
+    )
+    step = nodes[placed.node].step
+    if not (nouns and step and step.forward):
+        return {}
+    return {
+        "preposition:fit": max(0.0, grounding.vocabulary.affinity(nouns, step.property) - 0.5) * 2
+    }
+
+
 def _skipping(grounding: Grounding, position: int) -> Features:
     role, shape = grounding.roles[position], grounding.question.shapes[position]
     if role == "function":
@@ -288,16 +306,23 @@ def connect(grounding: Grounding, weights: Weights, width: int, start: Plan) -> 
             for score, plan, trail in drafts:
                 if score + gain < floor:
                     break
-                words = gap(question, plan.placed[-1].mention.end, position) if plan.placed else ()
+                last = plan.placed[-1].mention if plan.placed else None
+                words = gap(question, last.end, position) if last else ()
+                if (
+                    last
+                    and last.end == position
+                    and not words
+                    and (last.sort, last.term) == (mention.sort, mention.term)
+                ):
+                    continue  # one name, which is read as one mention
                 explained = plan.explained | word_bits(position, mention.end)
                 for features, nodes, placed in _placings(grounding, plan, mention):
                     if (total := score + gain + weigh(features, weights)) < floor:
                         continue
                     context = (
-                        _context(question, Plan(nodes, plan.placed), placed, words)
-                        if plan.placed
-                        else {}
+                        _context(question, Plan(nodes, plan.placed), placed, words) if last else {}
                     )
+                    context |= _preposition(grounding, nodes, placed) if mention.is_constant else {}
                     grown = Plan(nodes, (*plan.placed, placed), *plan[2:-1], explained)  # type: ignore[arg-type, call-arg]
                     arrived.append(
                         Draft(

@@ -12,7 +12,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from .english import ENGLISH, FILLERS, FUNCTION_WORDS, Word, split_words, stem
+from rapidfuzz.distance import OSA
+
+from kgagents.planner.english import (
+    ENGLISH,
+    FILLERS,
+    FUNCTION_WORDS,
+    Word,
+    split_words,
+    stem,
+    word_ranks,
+)
 
 
 class Scale(NamedTuple):
@@ -64,8 +74,17 @@ _LONGEST = max(map(len, _PHRASES))
 CLOSED_WORDS = FUNCTION_WORDS | FILLERS | {word for phrase in _PHRASES for word in phrase}
 
 
+_LONG_WORDS = sorted(word for phrase in _PHRASES for word in phrase if len(word) > 5)
+
+
+def _respelled(word: str) -> str:
+    if len(word) < 6 or word in CLOSED_WORDS or word.removesuffix("s") in word_ranks():
+        return word
+    return next((w for w in _LONG_WORDS if w[0] == word[0] and OSA.distance(w, word) == 1), word)
+
+
 def _find_cues(words: Sequence[Word]) -> Iterator[Cue]:
-    lowered, start = ["" if word.quote else word.lower for word in words], 0
+    lowered, start = ["" if word.quote else _respelled(word.lower) for word in words], 0
     while start < len(words):
         ends = range(min(len(words), start + _LONGEST), start, -1)
         end = next((end for end in ends if tuple(lowered[start:end]) in _PHRASES), 0)

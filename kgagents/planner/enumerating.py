@@ -40,7 +40,7 @@ def _unless_used(
     yield from [({}, plan)] if is_used else decide(grounding, cue, plan)
 
 
-def _decisions(grounding: Grounding) -> Iterator[Decision]:
+def _decisions(grounding: Grounding, inherit: Decision | None) -> Iterator[Decision]:
     question = grounding.question
     starts = sorted({mention.start for mention in grounding.mentions})
     flags = {m.start for m in grounding.mentions if m.of_property and m.of_property.sort == "flag"}
@@ -54,6 +54,7 @@ def _decisions(grounding: Grounding) -> Iterator[Decision]:
         )
     yield partial(showing.decide_focus, grounding)
     yield from (partial(showing.decide_showing, grounding, start) for start in starts)
+    yield from [inherit] if inherit else []
     yield (
         lambda plan: (
             [({}, plan)]
@@ -87,7 +88,7 @@ def _subjects(plan: Plan) -> dict[int, str]:
     first = min((p.mention.start for p in plan.placed if p.node in counted), default=1000)
     for placed in [p for p in plan.placed if p.mention.start < first and p.node not in counted][
         -2:
-    ]:
+    ] or plan.placed[-1:]:
         if not plan.is_fixed(placed.node) or not plan.columns:
             found.setdefault(placed.node, f"mentioned:{placed.mention.sort}")
     return {node: name for node, name in found.items() if node not in counted}
@@ -133,7 +134,11 @@ def ignored_words(grounding: Grounding, plan: Plan) -> list[int]:
         for word in found.naming.names[0]
     }
     weighty = {
-        n for cue in question.cues if cue.kind in _MEANINGFUL for n in range(cue.start, cue.end)
+        n
+        for cue in question.cues
+        if cue.kind in _MEANINGFUL
+        for n in range(cue.start, cue.end)
+        if question.shapes[n] != "the"
     }
     found_words = []
     for position, (word, role) in enumerate(zip(question.words, grounding.roles, strict=True)):
@@ -146,7 +151,7 @@ def ignored_words(grounding: Grounding, plan: Plan) -> list[int]:
                 for n, w in enumerate(question.words)
             )
             if role == "quantity" or not (
-                is_repeated or any(alike.get(name, 0.0) >= 0.6 for name in names)
+                is_repeated or any(alike.get(name, 0.0) >= 0.7 for name in names)
             ):
                 found_words.append(position)
     return found_words
@@ -182,12 +187,14 @@ def _overall(grounding: Grounding, plan: Plan) -> Features:
             *plan.keys,
         ]
     )
-    features["plan:idle nodes"] = float(
-        sum(
-            n not in used and not plan.scopes
-            for n in range(len(plan.nodes))
-            if n not in map(plan.owner, used)
-        )
+    used |= {
+        *map(plan.owner, used),
+        *(node for test in plan.tests if test.scope for node in plan.tested(test)),
+    }
+    idle = set(range(len(plan.nodes))) - plan.spanning(used)
+    features["plan:idle nodes"] = float(len(idle))
+    features["plan:idle doubt"] = sum(
+        1 - p.mention.quality for p in plan.placed if idle & {p.node, p.other}
     )
     features["plan:echoes a constant"] = float(
         bool(plain) and all(plan.is_fixed(c.node) for c in plan.columns)
@@ -203,11 +210,19 @@ def _overall(grounding: Grounding, plan: Plan) -> Features:
 
 
 def enumerate_plans(
-    grounding: Grounding, weights: Weights, width: int = 12, start: Plan | None = None
+    grounding: Grounding,
+    weights: Weights,
+    width: int = 12,
+    *,
+    start: Plan | None = None,
+    inherit: Decision | None = None,
 ) -> list[Draft]:
-    """Return the best plans for a question, best first; `width` is how many trees are kept."""
+    """Return the best plans for a question, best first; `width` is how many trees are kept.
+
+    A follow-up grows its trees from `start`, and `inherit` decides what else it keeps.
+    """
     trees = connect(grounding, weights, width, start or Plan())
     drafts = list(choices(trees, lambda plan: [({"tree": 1.0}, scoping.stated(plan))], weights))
-    for decision in _decisions(grounding):
+    for decision in _decisions(grounding, inherit):
         drafts = best(choices(drafts, decision, weights), 3 * width, 6 + width / 3)
     return drafts

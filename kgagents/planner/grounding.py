@@ -51,7 +51,7 @@ class Knowledge:
 
 
 _KNOWN: weakref.WeakKeyDictionary[OpenGraph, Knowledge] = weakref.WeakKeyDictionary()
-_LOCK = threading.Lock()
+_LOCK = threading.RLock()
 
 
 def knowledge_of(graph: OpenGraph) -> Knowledge:
@@ -94,17 +94,15 @@ _SKIPPED = {"name": 3.0, "content": 2.0}
 
 def _support(mention: Mention, others: Sequence[Mention]) -> Features:
     """Describe what else in the question is about the same kinds of node."""
-    named = constant = beside = rival = sibling = head = 0.0
+    named = constant = beside = rival = sibling = head = inside = 0.0
     for other in others:
         if other.start == mention.end and not other.is_constant:
             head = max(head, other.quality - mention.quality)
         if other.start < mention.end and mention.start < other.end:
-            rival = max(
-                rival,
-                other.quality
-                - mention.quality
-                + 0.3
-                * (other.end - other.start > mention.end - mention.start and other.quality > 0.8),
+            rival = max(rival, other.quality - mention.quality)
+            inside = max(
+                inside,
+                other.end - other.start > mention.end - mention.start and other.quality > 0.9,
             )
         elif other.kinds & mention.kinds:
             if other.sort == "class":
@@ -123,6 +121,7 @@ def _support(mention: Mention, others: Sequence[Mention]) -> Features:
         f"{sort}:sibling": sibling**2,
         f"{sort}:rival": rival,
         f"{sort}:before a better one": head,
+        f"{sort}:inside an exact one": float(inside),
     }
 
 
@@ -131,11 +130,15 @@ def _describe(
     question: Question,
     roles: Sequence[str],
     others: Sequence[Mention],
-    style: str,
+    atlas: Atlas,
 ) -> None:
     sort, features = mention.sort, mention.features
     features.update(_support(mention, others))
-    features[f"{sort}:{style}"] = features[sort] = 1.0
+    features[f"{sort}:{'table' if atlas.is_tabular else 'graph'}"] = features[sort] = 1.0
+    if (named := mention.of_class) and mention.quality < 0.9:
+        features["class:inexact subclass"] = float(
+            any(c.kinds & named.kinds == named.kinds != c.kinds for c in atlas.classes)
+        )
     features[f"{sort}:doubt"] = 1 - mention.quality
     if mention.of_property and sort != "link":
         features[f"{sort}:{mention.of_property.style}"] = 1.0
@@ -193,12 +196,14 @@ def ground(
     found.sort(key=lambda mention: -mention.quality)
     distinct: dict[object, Mention] = {}
     for m in found:
-        distinct.setdefault((m.start, m.end, m.of_class, m.of_property, m.terms, m.operator), m)
+        distinct.setdefault(
+            (m.start, m.end, m.of_class, m.of_property, m.terms, m.operator, m.anchor), m
+        )
     roles = [word_role(question, position) for position in range(len(question.words))]
     strong = [mention for mention in distinct.values() if mention.quality > 0.65][:80]
     starting: defaultdict[int, list[tuple[float, Mention]]] = defaultdict(list)
     for mention in distinct.values():
-        _describe(mention, question, roles, strong, "table" if known.atlas.is_tabular else "graph")
+        _describe(mention, question, roles, strong, known.atlas)
         saved = sum(_SKIPPED.get(role, 0.0) for role in roles[mention.start : mention.end])
         starting[mention.start].append((weigh(mention.features, weights) + saved, mention))
     kept = [

@@ -9,10 +9,10 @@ __all__ = ['Features', 'Mention', 'word_role']
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..graph.terms import Term, iri
-from .atlas import Class
+from ..graph.terms import Term, iri, literal
 from .cues import Question
 from .english import FILLERS, FUNCTION_WORDS
+from .kinds import Class
 from .properties import Property
 
 Features = dict[str, float]
@@ -23,6 +23,7 @@ class Mention:
     """Words `start` to `end`, about nodes of some `kinds`, matched with a `quality` up to 1.
 
     An entity or a value is one of `terms`, unless `operator` says that it only holds `text`.
+    In a follow-up, "them" is a class with an `anchor`, which is a node of the plan before.
     """
 
     start: int
@@ -37,6 +38,7 @@ class Mention:
     of_property: Property | None = None
     terms: tuple[Term, ...] = ()
     operator: str = "is"
+    anchor: int = -1
 
     @property
     def term(self) -> Term:
@@ -45,8 +47,7 @@ class Mention:
             return self.terms[0]
         if self.of_class:
             return iri(self.of_class.iri)
-        assert self.of_property
-        return iri(self.of_property.path[0])
+        return iri(self.of_property.path[0]) if self.of_property else literal(self.text)
 
     @property
     def is_constant(self) -> bool:

@@ -12,8 +12,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..graph.terms import literal
 from .cues import Question
-from .english import FUNCTION_WORDS, word_ranks
-from .lexicon import MAX_NAME_WORDS, Entry, Lexicon, Variant, name_spans
+from .english import FUNCTION_WORDS, stem, word_ranks
+from kgagents.planner.lexicon import (
+    MAX_NAME_WORDS,
+    Entry,
+    Lexicon,
+    Variant,
+    country_codes,
+    name_spans,
+)
 from .mentions import Features, Mention, word_role
 from .properties import Property
 from .vocabulary import Vocabulary
@@ -77,7 +84,10 @@ def _whole(
 ) -> Iterator[Mention]:
     words, text = question.words[slice(*span)], question.span(*span)
     stems = [word.stem for word in words]
-    if _written(question, span) == "function" and not text.istitle():
+    is_broken = (
+        len(words) > 1 and all(len(word.text) == 1 for word in words) and text.islower()
+    )  # "i.e."
+    if is_broken or (_written(question, span) == "function" and not text.istitle()):
         return
     keys = [Variant(tuple(stems), "whole", 1.0)]
     for at, position in enumerate(range(*span)):
@@ -85,6 +95,13 @@ def _whole(
             v._replace(stems=(*stems[:at], *v.stems, *stems[at + 1 :])) for v in variants[position]
         ]
     found = [(lexicon.named.get("".join(key.stems), []), key) for key in keys]
+    for code in {
+        code: 0 for key in keys for code in country_codes(key.stems) if code != text.lower()
+    }:
+        numbers = [
+            n for n in lexicon.named.get(stem(code), ()) if lexicon.entries[n].text == code.upper()
+        ]
+        found.append((numbers, Variant((), "code", 0.8)))
     if text.isupper() and len(words) == 1 and not found[0][0]:
         found.append((lexicon.initials.get(words[0].lower, [])[:4], Variant((), "initials", 0.7)))
     for numbers, key in found:

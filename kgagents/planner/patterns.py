@@ -11,7 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
 from ..graph.terms import SUBCLASS, TYPE, XSD, Term
-from .atlas import Atlas, Class
+from .atlas import Atlas, Step
+from .kinds import Class
 from .plans import ROWS, Plan, Scope, Test
 from .properties import Property
 from ..query import ir
@@ -171,6 +172,8 @@ class Writer:
 
     def _any(self, node: int, names: Names) -> ir.Pattern:
         kinds = self.plan.nodes[node].kinds
+        if not isinstance(names[node], ir.Var):
+            return ir.Triple(names[node], self.fresh("property"), self.fresh("anything"))
         if found := self.atlas.class_of(kinds):
             return _membership(names[node], [found])
         link = max(
@@ -218,6 +221,26 @@ class Writer:
             )
         return comparison(value_of(node, attribute), test, attribute)
 
+    def _goes_unsaid(
+        self, node: int, nodes: set[int], classes: Sequence[Class], names: Names
+    ) -> bool:
+        """Say whether only members of a class can be at a node, some without a triple to show it."""
+        kinds, name = -1, names[node]
+        for child in nodes:
+            _, parent, step = self.plan.nodes[child]
+            if step and parent in nodes and node in (child, parent):
+                kinds &= (
+                    step.origins
+                    if node == parent
+                    else Step(step.property, not step.forward).origins
+                )
+        if isinstance(name, ir.Iri):
+            kinds = self.atlas.kind_of.get(name.term, kinds)
+        is_implied = self.atlas.is_whole and not kinds & ~classes[0].presumed
+        return is_implied and (
+            bool(kinds & ~classes[0].kinds) or not classes[0].is_stated and len(nodes) > 1
+        )
+
     def _block(
         self, nodes: set[int], tests: Sequence[Test], names: Names, *, is_main: bool = False
     ) -> list[ir.Pattern]:
@@ -236,7 +259,12 @@ class Writer:
             for test in (test for test in tests if test.node == node and test.narrows):
                 is_constant = not isinstance(names[node], ir.Var)
                 if classes := [value for value in test.values if isinstance(value, Class)]:
-                    if not (is_constant and plan.columns and len(nodes) > 1):
+                    if not (
+                        is_constant
+                        and plan.columns
+                        and len(nodes) > 1
+                        or self._goes_unsaid(node, nodes, classes, names)
+                    ):
                         patterns.append(_membership(names[node], classes))
                 elif (
                     test.operator == "is"

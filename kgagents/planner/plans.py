@@ -11,7 +11,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ..graph.terms import Term
-from .atlas import Atlas, Class, Step
+from .atlas import Atlas, Step
+from .kinds import Class
 from .mentions import Mention
 from .properties import Property
 

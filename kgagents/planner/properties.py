@@ -16,7 +16,7 @@ from ..graph.terms import DATE_TYPES, NUMBER_TYPES, XSD, Term
 from .cues import UNITS, Unit
 from .english import ENGLISH, schema_words, stem
 
-Sort = Literal["thing", "number", "date", "flag", "text"]
+Sort = Literal["thing", "number", "date", "flag", "text", "type"]
 
 
 class Naming(NamedTuple):

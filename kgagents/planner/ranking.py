@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TRIAL_ROWS', 'MAX_TRIALS', 'Model', 'shipped_model', 'Trial', 'is_empty', 'result_features', 'trial_query', 'tried',
-           'rank', 'answer_key', 'pooled', 'share_evidence', 'evidence', 'confidence']
+           'rank', 'answer_key', 'pooled', 'share_evidence', 'evidence', 'chance']
 
 # %% ../../nbs/planner/21_ranking.ipynb #7d95b00e
 import json
@@ -34,20 +34,22 @@ MAX_TRIALS = 24
 _TRIAL_SECONDS = 2.0
 _ALL_TRIALS_SECONDS = 4.0
 _OUT_OF_REACH = 4.0
+_BEFORE_NOUNS = {"the", "a", "an", "s", "which", "what", "their", "its", "any", "all", "no"}
 
 
 class Model(NamedTuple):
-    """The `weights` that rank plans, and those of the `calibration` that gives a confidence."""
+    """The weights that rank plans, that give a confidence, and that say if there is an answer."""
 
     weights: Weights
     calibration: Weights
+    answerability: Weights
 
 
 @cache
 def shipped_model() -> Model:
     """Return the model that `nbs/training` made."""
     stored = json.loads(asset("planner/weights.json"))
-    return Model(stored["weights"], stored["calibration"])
+    return Model(stored["weights"], stored["calibration"], stored["answerability"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +87,7 @@ def result_features(grounding: Grounding, plan: Plan, result: Result) -> Feature
         named = [
             p.mention
             for p in plan.placed
-            if p.node in (plan.columns[0].node, plan.owner(plan.columns[0].node)) and p.mention.end
+            if p.node in (plan.columns[0].node, plan.owner(plan.columns[0].node))
         ]
         number = (
             any(question.words[m.end - 1].lower.endswith("s") for m in named)
@@ -191,12 +193,51 @@ def share_evidence(share: float) -> Features:
     }
 
 
+def _ignored_nouns(grounding: Grounding, ignored: Sequence[int]) -> Features:
+    """Tell the ignored words that name something from those that only qualify or connect."""
+    question, starts = grounding.question, {m.start for m in grounding.mentions if m.quality > 0.8}
+    known = {
+        n
+        for mention in grounding.mentions
+        if mention.quality > 0.5
+        for n in range(mention.start, mention.end)
+    }
+    content = [n for n, role in enumerate(grounding.roles) if role in ("content", "name")]
+    nouns = [
+        n
+        for n in ignored
+        if n in content and n + 1 not in starts and question.shapes[n] not in ("<ed>", "<ing>")
+    ]
+    heads = [
+        n
+        for n in nouns
+        if question.shape(n - 1) in _BEFORE_NOUNS
+        or n - 1 in nouns
+        or grounding.roles[n - 1] == "cue"
+    ]
+    return {
+        "ignored noun": float(bool(heads)),
+        "ignored noun before of": float(any(question.shape(n + 1) == "of" for n in heads)),
+        "ignored first noun": float(bool(content) and content[0] in nouns),
+        "unknown noun": float(any(n not in known for n in heads)),
+        "unknown name": float(
+            any(grounding.roles[n] == "name" and n not in known for n in ignored)
+        ),
+    }
+
+
 def evidence(grounding: Grounding, trial: Trial) -> Features:
     """Describe how well a plan fits its question, for the calibration."""
     plan, features = trial.draft.plan, trial.draft.features
-    ignored = [grounding.roles[n] for n in ignored_words(grounding, plan)]
+    places = ignored_words(grounding, plan)
+    ignored = [grounding.roles[n] for n in places]
     weighty = sum(role in ("content", "name", "quantity") for role in grounding.roles)
-    qualities = [placed.mention.quality for placed in plan.placed if placed.mention.end] or [0.0]
+    qualities = [placed.mention.quality for placed in plan.placed] or [0.0]
+    shown = [
+        p.mention.quality
+        for p in plan.placed
+        if any(m.node == p.node for m in (*plan.columns, *plan.measures))
+    ]
 
     def total(*starts: str) -> float:
         return sum(value for name, value in features.items() if name.startswith(starts))
@@ -210,7 +251,13 @@ def evidence(grounding: Grounding, trial: Trial) -> Features:
             for role in ("content", "name", "quantity", "cue")
         },
         "ignored matches": min(3.0, total("ignored:content:quality", "ignored:name:quality")),
+        **_ignored_nouns(grounding, places),
         "least quality": min(qualities),
+        "least quality shown": min(shown, default=0.7),
+        "least quality of a name": min(
+            (p.mention.quality for p in plan.placed if p.mention.is_constant), default=1.0
+        ),
+        "focus fit": features.get("open:fit", 0.0),
         "doubt": sum(1 - quality for quality in qualities),
         "unspoken steps": features.get("route:unheard", 0.0),
         "implied": total("implied:thing"),
@@ -226,6 +273,6 @@ def evidence(grounding: Grounding, trial: Trial) -> Features:
     }
 
 
-def confidence(evidence: Features, calibration: Weights) -> float:
-    """Return the chance that an answer with some evidence is exactly right."""
-    return 1 / (1 + math.exp(-max(-30.0, weigh(evidence, calibration))))
+def chance(evidence: Features, weights: Weights) -> float:
+    """Return the probability that a logistic model gives to some evidence."""
+    return 1 / (1 + math.exp(-max(-30.0, weigh(evidence, weights))))

@@ -16,14 +16,14 @@ from .search import Choice
 
 
 def stated(plan: Plan) -> Plan:
-    """Return the plan with a test for each of its mentions."""
+    """Return the plan with a test for each mention."""
     tests = list(plan.tests)
     for mention, node, other in plan.placed:
         if mention.of_class:
             tests.append(Test(node, "class", (mention.of_class,), mention.start))
         elif mention.is_constant:
             tests.append(Test(node, mention.operator, mention.terms, mention.start))
-        elif mention.end:
+        else:
             tests.append(
                 Test(max(node, other), "linked" if other >= 0 else "exists", (), mention.start)
             )
@@ -152,9 +152,9 @@ def _pair(grounding: Grounding, plan: Plan, position: int) -> tuple[Test, Test] 
                 return None
             if is_alike:
                 return first, second
-        for first in [
-            test for test in earlier if test.operator != "class" or second.operator == "class"
-        ][:1]:
+        for first in [test for test in earlier if "class" not in (test.operator, second.operator)][
+            :1
+        ]:
             onward = {
                 q.cue.start for q in grounding.question.quantities if q.cue and q.cue.start >= q.end
             }
@@ -162,14 +162,7 @@ def _pair(grounding: Grounding, plan: Plan, position: int) -> tuple[Test, Test] 
                 grounding.question.shapes[n] == "or" and n not in onward
                 for n in range(first.position, position)
             ):
-                is_first = not any(
-                    first.position < t.position < position and t.operator != "class" for t in tests
-                )
-                return (
-                    (first, second)
-                    if is_first and (second.operator != "class" or first.node == second.node)
-                    else None
-                )
+                return first, second
     return None
 
 

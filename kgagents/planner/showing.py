@@ -18,6 +18,7 @@ from kgagents.planner.measuring import (
     loose_words,
     measures,
     nearby,
+    onward,
     open_things,
     stepped,
     things,
@@ -39,10 +40,12 @@ def decide_aggregate(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Cho
     """Return a count, a sum, an average, or the value that "how old" asks for."""
     question = grounding.question
     before = (gap(question, cue.start - 3, cue.start) or ("<none>",))[-1]
+    follows = any(placed.mention.end == cue.start for placed in plan.placed)
     yield (
         {
             f"{cue.kind}:left": 1.0,
             f"{cue.kind}:left:{cue.label}": 1.0,
+            f"{cue.kind}:left:after a mention {follows}": 1.0,
             f"{cue.kind}:left:{before}": 1.0,
             f"{cue.kind}:left:after one {bool(plan.columns)}": 1.0,
         },
@@ -115,6 +118,21 @@ def _shown(grounding: Grounding, plan: Plan, node: int) -> Iterator[Choice]:
         atlas.attributes(plan.nodes[plan.owner(node)].kinds),
     )
     parts = _name_parts(attributes)
+    if not attribute and not plan.nodes[node].kinds & ~atlas.unnamed:
+        yield {"show:unnamed thing": 1.0}, _with_columns(plan, Measure(node))
+        for step in [
+            *(s for s in onward(atlas, plan.nodes[node]) if s.forward),
+            *map(Step, attributes),
+        ][:5]:
+            after, end = stepped(grounding, plan, node, step)
+            yield (
+                {
+                    f"show:through to {step.property.style}": 1.0,
+                    "naming:heard": grounding.heard.get(step.property, 0.0),
+                },
+                _with_columns(after, Measure(end)),
+            )
+        return
     if attribute or not atlas.is_tabular:
         yield {}, _with_columns(plan, Measure(node))
         if attribute in parts and not any(
@@ -180,13 +198,13 @@ def decide_focus(grounding: Grounding, plan: Plan) -> Iterator[Choice]:
     lead = gap(question, 0, start)
     context = [
         f"{question.opening}:{first and first.sort}",
+        f"{first and first.sort}:after {lead[-1:]}",
         f"{first and first.sort}:loose {bool(loose)}",
         f"{gap_name(lead)}:{first and first.is_constant}",
     ]
-    if plan.columns or question.opening == "whether":
-        yield {}, plan
-        return
     yield {}, plan
+    if plan.columns or question.opening == "whether":
+        return
     nouns = [
         *(question.words[n].lower for n in loose),
         *ENGLISH["asks"].get(question.opening, "").split(),
@@ -215,6 +233,10 @@ def decide_focus(grounding: Grounding, plan: Plan) -> Iterator[Choice]:
         features["focus:chosen"] = float(
             any(after.owner(m.node) == node and not m.function for m in plan.measures)
         )
+        if first and first.is_constant:  # "which comedies": a category stands for its members
+            features[
+                f"focus:beside the first constant {len(after.route(node, plan.placed[0].node)) == 2}"
+            ] = 1.0
         if loose and features["open:fit"] > 0.35:
             after = after.explaining(loose[0], loose[0] + 1)
         for more, shown in _shown(grounding, after, node):
@@ -251,6 +273,9 @@ def _surroundings(grounding: Grounding, plan: Plan, index: int, use: str) -> lis
         f"{sort}:before {before}", f"{sort}:after {after}", f"before {before}:{use}",
         f"{sort}:{min(plain, 2)} shown:{len(plan.columns) > plain}", f"{question.opening}:{sort}:{index == 0}:{bool(plain)}",
     ]  # fmt: skip
+    twins = [n for n, p in enumerate(plan.placed) if p.node == node and p.mention.sort == sort]
+    if len(twins) > 1:
+        names += [f"{sort}:twice:{use}:{index == twins[0]}", f"twice:{use}"]
     if sentence := question.words[mention.start].sentence:
         lead = next(
             shape
@@ -280,10 +305,7 @@ def _surroundings(grounding: Grounding, plan: Plan, index: int, use: str) -> lis
 
 def decide_showing(grounding: Grounding, position: int, plan: Plan) -> Iterator[Choice]:
     """Show the mention at a word, or not. It may share the aggregates of the one before."""
-    index = next(
-        (n for n, p in enumerate(plan.placed) if p.mention.start == position and p.mention.end),
-        None,
-    )
+    index = next((n for n, p in enumerate(plan.placed) if p.mention.start == position), None)
     if index is None or plan.placed[index].mention.is_constant:
         yield {}, plan
         return

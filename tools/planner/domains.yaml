@@ -39,10 +39,12 @@ library:
     Publisher: org | 6 | publishing house |
     Reader: person | 18 | patron, borrower |
     City: place | 7 | town |
+    Form: = Memoir, Anthology, Atlas, Manual | 4 | |
     Subject: = history, chemistry, travel, cooking, philosophy | 5 | topic |
   relations:
     - Book Author | author, writtenBy, ^wrote, creator | author, writer | ^write/wrote/written | by | many
     - Book Publisher | publisher, publishedBy, ^publishes | publisher | ^publish | from |
+    - Book Form | form, hasCategory, bookType | form | | |
     - Reader Book | borrowed, hasBorrowed, ^lentTo | | borrow, read/read/read | with | many
     - Publisher City | locatedIn, city, headquarters | city, headquarters | sit/sat/sat in | in |
     - Reader City | livesIn, residence | home town, residence | live in | from, in |
@@ -160,12 +162,14 @@ zoo:
     Animal: place | 40 | creature | Mammal, Bird, Reptile, Primate<Mammal, Rodent<Mammal, Parrot<Bird
     Keeper: person | 10 | caretaker |
     Enclosure: title | 9 | pen |
+    Breed: = Zebra, Otter, Penguin, Lemur, Gecko | 5 | species |
     Food: = fish, hay, fruit, insects, seeds, meat | 6 | |
     Continent: = Africa, Asia, Europe, Oceania | 4 | |
     Sponsor: org | 7 | donor |
   relations:
     - Animal Enclosure | livesIn, housedIn, enclosure, ^houses | enclosure, home | live in | in |
     - Animal Keeper | keeper, caredForBy, ^caresFor | keeper | ^care for, ^look after, ^feed/fed/fed | |
+    - Animal Breed | species, breed, category | species | belong to | |
     - Animal Food | eats, diet | diet | eat/ate/eaten, feed/fed/fed on | | many
     - Animal Continent | nativeTo, origin | origin | come/came/come from | from |
     - Animal Animal | mother, hasMother, ^motherOf | mother | | |
@@ -238,9 +242,11 @@ transport:
     Driver: person | 18 | |
     Operator: org | 4 | company, carrier |
     District: place | 5 | borough, area |
+    VehicleModel: = Coach, Shuttle, Trolley, Railcar | 4 | model |
     Maker: org | 5 | manufacturer |
   relations:
     - Vehicle Route | servesRoute, route, assignedTo | route | serve, run/ran/run on | on |
+    - Vehicle VehicleModel | model, category, hasModel | model | | |
     - Route Stop | stopsAt, hasStop, ^servedBy | stop | stop/stopped/stopped at, call at | through, via | many
     - Route Stop | terminus, endsAt | terminus | end at, terminate at | to |
     - Driver Vehicle | drives, ^drivenBy, ^driver | vehicle | drive/drove/driven | of | many
@@ -262,10 +268,12 @@ cooking:
     Ingredient: = garlic, butter, rice, lemon, basil, flour, honey, almonds, lentils, ginger | 10 | |
     Chef: person | 12 | cook |
     Cuisine: = Thai, Lebanese, Nordic, Cajun, Sicilian | 5 | |
+    Course: = Starter, Snack, Side, Roast | 4 | |
     Farm: org | 6 | grower |
     Cookbook: title | 7 | book |
   relations:
     - Recipe Ingredient | hasIngredient, ingredient, uses, ^usedIn | ingredient | use, contain, need, call for | with | many
+    - Recipe Course | course, category, servedAs | course | | | many
     - Recipe Chef | createdBy, author, ^invented | creator, author | ^create, ^invent | by |
     - Recipe Cuisine | cuisine, fromCuisine | cuisine | belong to | from |
     - Ingredient Farm | grownBy, source, ^grows | grower, source | ^grow/grew/grown, ^provide | from |

@@ -19,6 +19,7 @@ from kgagents.planner.cues import parse_question
 from kgagents.planner.enumerating import enumerate_plans
 from kgagents.planner.grounding import Grounding, Weights, ground, weigh
 from kgagents.planner.mentions import Features
+from kgagents.planner.plans import ROWS
 from kgagents.planner.ranking import Trial, answer_key, evidence, share_evidence, tried
 from kgagents.query import ir
 from kgagents.query.compiler import compile_query
@@ -82,8 +83,9 @@ class Classroom:
         attributes = {found.path[0] for node in range(len(plan.nodes)) if (found := plan.attribute(node))}
         if plan.ranking and not plan.ranking.measure.function and (key := plan.attribute(plan.ranking.measure.node)):
             terms.add(local_name(key.path[0]))
+        is_vague = any(measure.node == ROWS for measure in (*plan.columns, *plan.measures))
         wanted = {t for t in asked.terms if ":" not in t or (t in self.graph.schema.properties and "#ref-" not in t) or "/id/" in t}
-        return max(0.1, (len(terms & wanted) / len(wanted) if wanted else 1.0) - 0.05 * len(attributes - wanted))
+        return max(0.1, (len(terms & wanted) / len(wanted) if wanted else 1.0) - 0.05 * len(attributes - wanted) - 0.02 * is_vague)
 
     def option(self, grounding: Grounding, asked: Asked, trial: Trial, sparql: str) -> Option:
         plan, gold, keys = trial.draft.plan, row_keys(asked.rows or ()), self.keys(asked, trial.result)
@@ -194,13 +196,20 @@ def held_out(cases: Sequence[Case], prior: Weights, folds: int = 3, **options: f
     return [choose(case, fitted[fold[case.group]]) for case in cases]
 
 
-def fit_calibration(cases: Sequence[Case], choices: Sequence[tuple[Option, Features] | None]) -> dict[str, float]:
-    """Return the weights of the logistic model that says how likely a choice is to be right."""
-    chosen = [choice for case, choice in zip(cases, choices, strict=True) if choice and case.family != "remodelled"]
+def _logistic(rows: Sequence[Features], truths: Sequence[bool]) -> dict[str, float]:
     vectorizer = DictVectorizer(sparse=False)
-    matrix = vectorizer.fit_transform([features for _, features in chosen])
-    model = LogisticRegression(C=0.5, fit_intercept=False, max_iter=2000).fit(matrix, [option.right for option, _ in chosen])
+    model = LogisticRegression(C=0.5, fit_intercept=False, max_iter=2000).fit(vectorizer.fit_transform(rows), truths)
     return {name: round(value, 3) for name, value in zip(vectorizer.feature_names_, model.coef_[0].tolist(), strict=True)}
+
+
+def fit_trust(cases: Sequence[Case], choices: Sequence[tuple[Option, Features] | None]) -> dict[str, dict[str, float]]:
+    """Return the logistic models that say if a choice is right, and if the graph has an answer."""
+    chosen = [(case, *choice) for case, choice in zip(cases, choices, strict=True) if choice]
+    clear = [(features, option.right) for case, option, features in chosen if option.right or case.asked.rows is None]
+    return {
+        "calibration": _logistic([features for _, _, features in chosen], [option.right for _, option, _ in chosen]),
+        "answerability": _logistic(*zip(*clear, strict=True)),
+    }
 
 
 def summary(cases: Sequence[Case], choices: Sequence[tuple[Option, Features] | None]) -> dict[str, dict[str, float]]:

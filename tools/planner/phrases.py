@@ -13,12 +13,14 @@ NATIONALITIES = {
     line.split(":")[1].title(): line.split(":")[0].split()[0].title()
     for line in ENGLISH["countries"].split(", ")
 }
+CATEGORIES = ("genre", "breed", "vehicle model", "form", "course")
 COMPARISONS = {
     operator.gt: ["more than", "over", "above", "greater than"],
     operator.lt: ["less than", "under", "below"],
     operator.ge: ["at least"],
     operator.le: ["at most", "no more than"],
 }
+PADDING = "registered official professional current individual regular known".split()
 SPELLED = ENGLISH["numbers"].split()
 
 
@@ -82,7 +84,7 @@ class Speaker:
 
     def noun(self, kind: Kind, many: bool = True) -> str:
         noun = self.pick(kind.nouns)
-        padding = self.pick(self.world.topics) + " " if self.rng.random() < 0.07 else ""
+        padding = self.pick(self.world.topics * 3 + PADDING) + " " if self.rng.random() < 0.13 else ""
         return padding + (plural(noun) if many else noun)
 
     def name(self, thing: str, kind: Kind) -> str:
@@ -121,9 +123,22 @@ class Speaker:
         below = [other for other in self.world.kinds if other.root is kind]
         return self.pick(below) if self.rng.random() < 0.3 else kind
 
+    def category(self, kind: Kind, many: bool) -> Phrase | None:
+        """Return a category's name as the noun for its members, as in "comedies"."""
+        for relation in self.world.relations:
+            if relation.subject is kind and relation.object.naming == "listed" and relation.iri not in self.used:
+                thing = self.pick(relation.object.members)
+                if (name := self.world.names[thing]) not in NATIONALITIES and relation.object.nouns[0] in CATEGORIES:
+                    self.used |= {thing, relation.iri}
+                    name = self.pick([name, name.lower()])
+                    return Phrase(plural(name) if many else name, {a for a, b in relation.pairs if b == thing})
+        return None
+
     def described(self, kind: Kind, many: bool, depth: int = 0, conditions: int = 1) -> Phrase:
         text, things = self.noun(kind, many), set(kind.members)
         joint = ""
+        if conditions and self.rng.random() < 0.2 and (category := self.category(kind, many)):
+            (text, things), conditions = category, conditions - 1
         for _ in range(conditions):
             condition = self.condition(kind, many, depth)
             things &= condition.things

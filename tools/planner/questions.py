@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from planner.phrases import SPELLED, Phrase, Speaker, Unsayable, conjugate, indefinite, plural
+from planner.phrases import DEGREES, SPELLED, Phrase, Speaker, Unsayable, conjugate, indefinite, plural
 from planner.worlds import DOMAINS, Kind, World, fields, invent_name
 
 Rows = list[tuple[object, ...]]
@@ -194,6 +194,14 @@ class Asker(Speaker):
             forms.append(f"{self.pick(['Does', 'Did'])} {ends[verb.object_acts]} {verb.base}{verb.particle} {ends[not verb.object_acts]}?")
         return self.pick(forms), [((subject, goal) in relation.pairs,)]
 
+    def versus(self, kind: Kind) -> Said:
+        first, second = self.attribute(kind, "number"), self.attribute(kind, "number")
+        if first is second or first.unit != second.unit or not first.unit:
+            raise Unsayable
+        things = {t for t in kind.members if first.values.get(t, -1) > second.values.get(t, 1e9)}
+        forms = [f"have {indefinite(first.nouns[0])} greater than their {second.nouns[0]}", f"are {DEGREES[first.words[0]][0]} than they are {second.words[0]}"]
+        return f"Which {self.noun(kind)} {self.pick(forms)}?", rows_of(things)
+
     def alike(self, kind: Kind) -> Said:
         relation, forward, _, pairs = self.relation(kind)
         noun, thing = self.pick(relation.nouns * forward), self.entity(kind)
@@ -205,12 +213,24 @@ class Asker(Speaker):
 PER = ["per", "for each", "by"]
 FORMS = {
     Asker.which: 24, Asker.who: 9, Asker.listing: 13, Asker.value: 12, Asker.role_of: 9, Asker.distant: 3, Asker.superlative: 8,
-    Asker.counts: 7, Asker.aggregate: 6, Asker.columns: 5, Asker.whether: 9, Asker.alike: 1,
+    Asker.counts: 7, Asker.aggregate: 6, Asker.columns: 5, Asker.whether: 9, Asker.alike: 1, Asker.versus: 1,
 }  # fmt: skip
 
 
 def _text(value: object) -> str:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _padded(text: str, world: World, rng: random.Random) -> str:
+    """Now and then add words that a person would say and that ask for nothing."""
+    body, chance = text[0].lower() + text[1:], rng.random()
+    if chance < 0.04 and text.startswith(("Wh", "How")):
+        return f"{rng.choice(['Please tell me', 'I wonder', 'I would like to know', 'Quick question:'])} {body}"
+    if chance < 0.12 and text[-1] in "?.":
+        place = rng.choice(["catalogue", "collection", "system", "list", "archive", "register"])
+        ending = rng.choice([f"in our {place}", f"in the {rng.choice(world.topics)} {place}", "at the moment", "so far", "these days", "on file"])
+        return f"{text[:-1]} {ending}{text[-1]}"
+    return text.lower() if chance > 0.95 else text
 
 
 def ask_about(world: World, rng: random.Random) -> Asked:
@@ -224,7 +244,7 @@ def ask_about(world: World, rng: random.Random) -> Asked:
             continue
         is_empty = not rows or (rows == [(0,)] and rows[0][0] is not False)
         if len(text.split()) <= 20 and (not is_empty or may_be_empty and form is Asker.which):
-            text = " ".join(text.split())
+            text = " ".join(_padded(text, world, rng).split())
             return Asked(text[0].upper() + text[1:], [tuple(map(_text, row)) for row in rows], frozenset(asker.used))
     return ask_about(world, rng)
 
