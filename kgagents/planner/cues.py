@@ -56,13 +56,14 @@ def _phrases() -> dict[tuple[str, ...], Cue]:
         found[*most.split("_"),] = Cue(
             "extreme", sign, 0, 0, label if plain != "_" else most, scale
         )
+        found[*most.split("_"), "first"] = Cue("direction", sign, 0, 0, label, scale)
     found["how", "much"] = Cue(
         "degree", "+", 0, 0, "much", Scale(tuple(ENGLISH["asks"]["much"].split()), "+", "+")
     )
     for key, phrases in ENGLISH["cues"].items():
         kind, _, value = key.partition(" ")
         for phrase in phrases.split(", "):
-            found[*phrase.split(),] = Cue(kind, value, 0, 0, phrase.removeprefix("the "))
+            found[*phrase.split(),] = Cue(kind, value, 0, 0, phrase)
             if kind == "time":
                 scale = Scale(("date", "year", "time"), *["+" if ">" in value else "-"] * 2)
                 found[*phrase.split(),] = Cue("compare", value, 0, 0, "time", scale)
@@ -174,6 +175,14 @@ def _number_at(words: Sequence[Word], start: int) -> Quantity | None:
     return Quantity(start, end, (number,), (word.lower,) if is_year else (), unit=unit)
 
 
+def _is_code(words: Sequence[Word], position: int) -> bool:
+    """Say whether a word is part of a code such as `X7` or `AB-12`, which is a name."""
+    word = words[position]
+    if word.before == "-" and position and words[position - 1].is_capital:
+        return True
+    return word.lower[0].isalpha() and any(letter.isdigit() for letter in word.lower)
+
+
 def _is_range(words: Sequence[Word], first: Quantity, second: Quantity) -> bool:
     between = [word.lower for word in words[first.end : second.start] if word.stem not in UNITS]
     before = {word.lower for word in words[max(0, first.start - 3) : first.start]}
@@ -203,7 +212,11 @@ def _find_quantities(words: Sequence[Word], cues: Sequence[Cue]) -> list[Quantit
     found: list[Quantity] = []
     for start in range(len(words)):
         floor = found[-1].end if found else 0
-        if start < floor or not (new := _date_at(words, start) or _number_at(words, start)):
+        if (
+            start < floor
+            or _is_code(words, start)
+            or not (new := _date_at(words, start) or _number_at(words, start))
+        ):
             continue
         if found and found[-1].operator != "between" and _is_range(words, found[-1], new):
             old = found.pop()
@@ -219,9 +232,10 @@ def _find_quantities(words: Sequence[Word], cues: Sequence[Cue]) -> list[Quantit
     return found
 
 # %% ../../nbs/planner/02_cues.ipynb #8a9b6714
-def _shape(word: Word) -> str:
-    if word.quote:
-        return "<quoted>"
+def _shape(words: Sequence[Word], position: int) -> str:
+    word = words[position]
+    if word.quote or _is_code(words, position):
+        return "<quoted>" if word.quote else "<name>"
     if word.lower in CLOSED_WORDS and not (word.text.isupper() and word.is_capital):
         return word.lower
     if word.lower[0].isdigit() or word.lower in _NUMBERS:
@@ -267,6 +281,5 @@ def parse_question(text: str) -> Question:
     words = split_words(text)
     cues = tuple(_find_cues(words))
     quantities = tuple(_find_quantities(words, cues))
-    return Question(
-        text, tuple(words), tuple(map(_shape, words)), cues, quantities, _opening(words)
-    )
+    shapes = tuple(_shape(words, position) for position in range(len(words)))
+    return Question(text, tuple(words), shapes, cues, quantities, _opening(words))

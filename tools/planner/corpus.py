@@ -103,14 +103,14 @@ def _keep(path: Path, content: bytes) -> None:
         path.write_bytes(content)
 
 
-def invented_lessons(folder: Path, styles: int = 4, size: int = 45) -> Iterator[Lesson]:
+def invented_lessons(folder: Path, styles: int = 6, size: int = 48) -> Iterator[Lesson]:
     for domain in DOMAINS:
         for style in range(styles):
             rng = random.Random(f"{domain}{style}")
             world, path = invent_world(domain, rng), folder / f"{domain}-{style}.nt"
             _keep(path, world.graph.serialize(format="nt", encoding="utf-8"))
             questions = [ask_about(world, rng) for _ in range(size)]
-            yield Lesson("invented", domain, path, questions + [ask_in_vain(world, rng) for _ in range(size // 8)])
+            yield Lesson("invented", domain, path, questions + [ask_in_vain(world, rng) for _ in range(size // 6)])
 
 
 def all_lessons(spider: Path, folder: Path) -> list[Lesson]:

@@ -14,6 +14,8 @@ NATIONALITIES = {
     for line in ENGLISH["countries"].split(", ")
 }
 CATEGORIES = ("genre", "breed", "vehicle model", "form", "course")
+VERBS = dict.fromkeys(["price", "cost", "fare"], "cost") | dict.fromkeys(["weight", "mass"], "weigh")
+VERBS |= {"salary": "earn", "duration": "last", "runtime": "run", "capacity": "hold"}
 COMPARISONS = {
     operator.gt: ["more than", "over", "above", "greater than"],
     operator.lt: ["less than", "under", "below"],
@@ -169,6 +171,9 @@ class Speaker:
         if forward or not relation.nouns:
             raise Unsayable
         owner, noun = self.entity(other, {b for _, b in pairs}), self.pick(relation.nouns)
+        if other is kind.root and self.rng.random() < 0.25:
+            twice = {a for a, b in pairs for c, d in pairs if b == c and d in owner.things}
+            return Phrase(self.pick([f"the {noun} of {owner.text}'s {noun}", f"the {noun} of the {noun} of {owner.text}"]), twice)
         text = self.pick([f"the {noun} of {owner.text}"] * 2 + [f"{owner.text}'s {noun}"])
         return Phrase(text, {a for a, b in pairs if b in owner.things})
 
@@ -207,7 +212,10 @@ class Speaker:
         if forward and relation.nouns and other.split()[0][0].isupper():
             noun = self.pick(relation.nouns)
             after += [f"whose {noun} is{no} {other}", *[f"with {noun} {other}"] * (not negated)]
-            asked += [f"{have} {other} as {noun}"] * (not negated)
+            asked += [f"{have} {other} as {noun}"] * (not negated and self.rng.random() < 0.4)
+        if not forward and relation.nouns and other[0].isupper() and not negated:
+            noun = self.pick(relation.nouns)
+            asked.append(f"{be} {self.pick(['the ', ' '])}{plural(noun) if many else noun} of {other}")
         if not forward and relation.prepositions and relation.subject is not relation.object:
             asked.append(f"{do}{no} have {other}" if negated else f"{have} {other}")
             after.append(f"{'without' if negated else 'with'} {other}")
@@ -243,6 +251,22 @@ class Speaker:
         before = (NATIONALITIES.get(target.text, target.text),) * (is_modifier and sum(r.subject is kind.root and r.object is other for r in self.world.relations) == 1)
         return Condition(holders(target.things), *self.linked(relation, forward, target.text, many), before if other.naming == "listed" or self.rng.random() < 0.3 else ())
 
+    def reached(self, kind: Kind) -> tuple[Kind, str, list[tuple[str, str]]]:
+        """Return a kind two relations away, the preposition that leads there, and the pairs."""
+        _, forward, middle, pairs = self.relation(kind)
+        second, onward, far, more = self.relation(middle)
+        ends = [{r.subject, r.object} for r in self.world.relations]
+        is_clear = {kind.root, far} not in ends and ends.count({kind.root, middle}) == ends.count({middle, far}) == 1
+        if not (forward and onward and second.prepositions and is_clear) or len({kind.root, middle, far}) < 3:
+            raise Unsayable
+        return far, second.prepositions[0], [(a, c) for a, b in pairs for d, c in more if b == d]
+
+    def remote(self, kind: Kind, many: bool) -> Condition:
+        far, preposition, pairs = self.reached(kind)
+        goal = self.entity(far, {b for _, b in pairs})
+        said = f"{preposition} {goal.text}"
+        return Condition({a for a, b in pairs if b in goal.things}, [said], [f"{'are' if many else 'is'} {said}"])
+
     def compared(self, attribute: Attribute, many: bool) -> Condition:
         values, noun, rng = attribute.values, self.pick(attribute.nouns), self.rng
         be, have = ("are", "have") if many else ("is", "has")
@@ -264,8 +288,10 @@ class Speaker:
             had = [f"{indefinite(noun)} {'of ' * (' ' in sign)}{sign} {text}{self.pick([unit, ' ']).rstrip()}"]
             had += [f"{sign} {text}{unit}"] * (bool(unit) and (not attribute.words or attribute.unit in " ".join(attribute.nouns)))
         been = [f"{adjective} than {text}{unit}" for adjective in adjectives] * 2 * (test in (operator.gt, operator.lt))
-        after = [f"with {form}" for form in had] + been + [f"that {have} {had[0]}"]
-        return Condition({t for t, v in values.items() if test(v, bound)}, after, [f"{have} {form}" for form in had] + [f"{be} {form}" for form in been])
+        done = [f"{verb}{'s' * (not many)} {COMPARISONS[test][0]} {text}{unit}" for verb in [VERBS.get(noun)] if verb] * 3
+        after = [f"with {form}" for form in had] + been + [f"that {form}" for form in [f"{have} {had[0]}", *done]]
+        asked = [f"{have} {form}" for form in had] + [f"{be} {form}" for form in been] + done
+        return Condition({t for t, v in values.items() if test(v, bound)}, after, asked)
 
     def dated(self, attribute: Attribute, many: bool) -> Condition:
         years = {thing: int(str(value)[:4]) for thing, value in attribute.values.items()}
@@ -280,6 +306,8 @@ class Speaker:
         return Condition({t for t, y in years.items() if low <= y <= high}, after, [f"{'were' if many else 'was'} {said}"])
 
     def condition(self, kind: Kind, many: bool, depth: int) -> Condition:
+        if self.rng.random() < 0.15:
+            return self.remote(kind, many)
         if self.rng.random() < 0.58:
             return self.related(kind, many, depth)
         before, attribute = set(self.used), self.attribute(kind)

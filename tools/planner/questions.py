@@ -4,8 +4,10 @@ import random
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from planner.phrases import DEGREES, SPELLED, Phrase, Speaker, Unsayable, conjugate, indefinite, plural
-from planner.worlds import DOMAINS, Kind, World, fields, invent_name
+from rdflib import RDF, URIRef
+
+from planner.phrases import DEGREES, SPELLED, VERBS, Phrase, Speaker, Unsayable, conjugate, indefinite, plural
+from planner.worlds import DOMAINS, Kind, World, fields
 
 Rows = list[tuple[object, ...]]
 Said = tuple[str, Rows]
@@ -63,7 +65,8 @@ class Asker(Speaker):
         if self.world.is_named_by_property and self.rng.random() < 0.3:
             return f"What are the names of the {found.text}?", [(self.world.names[t],) for t in found.things]
         order = f" {self.pick(['sorted by', 'ordered by', 'in descending order of'])} {self.attribute(kind, 'number').nouns[0]}" if self.rng.random() < 0.1 else ""
-        return f"{self.pick(REQUESTS)} {found.text}{order}.", rows_of(found.things)
+        request = self.pick(REQUESTS) if self.rng.random() < 0.9 else ""
+        return f"{request} {found.text}{order}.".strip(), rows_of(found.things)
 
     def value(self, kind: Kind) -> Said:
         attribute, owner = self.attribute(kind, "number", "year", "date", "category", "code"), self.one(kind)
@@ -72,7 +75,7 @@ class Asker(Speaker):
         if attribute.type == "number":
             forms += [f"How {word} is {name}?" for word in attribute.words[:1] if word not in ("good", "populous")]
             forms += [f"How many {attribute.unit} does {name} have?"] * (attribute.unit in ("pages", "beds", "seats", "credits", "calories", "inhabitants", "visitors", "downloads"))
-            forms += [f"How much does {name} cost?"] * (noun in ("price", "fare", "budget"))
+            forms += [f"How much does {name} {VERBS[noun]}?"] * 2 if VERBS.get(noun) in ("cost", "weigh", "earn") else []
         elif attribute.words:
             forms += [f"When was {name} {self.pick(attribute.words)}?"] * 3 + [f"In which year was {name} {attribute.words[0]}?"] * (attribute.type == "year")
         return self.pick(forms), rows_of({attribute.values[t] for t in owner.things if t in attribute.values})
@@ -94,18 +97,38 @@ class Asker(Speaker):
 
     def distant(self, kind: Kind) -> Said:
         """Ask across two relations without naming the thing between them."""
-        first, forward, middle, pairs = self.relation(kind)
-        second, onward, far, more = self.relation(middle)
-        direct = any({r.subject, r.object} == {kind.root, far} for r in self.world.relations)
-        rivals = sum({r.subject, r.object} in ({kind.root, middle}, {middle, far}) for r in self.world.relations)
-        if not (forward and onward and second.prepositions) or direct or rivals > 2 or len({kind.root, middle, far}) < 3:
+        (far, preposition, pairs), owner = self.reached(kind), self.one(kind)
+        noun = self.noun(far, False)
+        forms = [f"Which {noun} is {owner.text} {preposition}?", f"{preposition.title()} what {noun} is {owner.text}?"]
+        return self.pick(forms), rows_of({b for a, b in pairs if a in owner.things})
+
+    def best_of_each(self, kind: Kind) -> Said:
+        _, forward, other, pairs = self.relation(kind)
+        if not forward or other is kind.root or sum({r.subject, r.object} == {kind.root, other} for r in self.world.relations) > 1:
             raise Unsayable
-        joined = [(a, c) for a, b in pairs for d, c in more if b == d and a in kind.members]
-        if self.rng.random() < 0.4:
-            owner = self.entity(kind)
-            return f"Which {self.noun(far, False)} is {owner.text} {second.prepositions[0]}?", rows_of({c for a, c in joined if a in owner.things})
-        goal = self.entity(far)
-        return f"Which {self.noun(kind)} are {second.prepositions[0]} {goal.text}?", rows_of({a for a, c in joined if c in goal.things})
+        attribute, rows = self.attribute(kind, "number"), []
+        adjective, key = self.pick(attribute.words), self.noun(other, False)
+        for group in sorted({b for _, b in pairs}):
+            values = {a: attribute.values[a] for a, b in pairs if b == group and a in kind.members and a in attribute.values}
+            best = (min if adjective[0] == "-" else max)(values.values(), default=None)
+            rows += [(group, thing) for thing, value in values.items() if value == best]
+        text = f"the {DEGREES[adjective.lstrip('-')][1].replace('_', ' ')} {self.noun(kind, False)}"
+        return self.pick([f"What is {text} {self.pick(['in each', 'of each', 'per'])} {key}?", f"For each {key}, show {text}."]), rows
+
+    def types(self, kind: Kind) -> Said:
+        thing = self.entity(kind)
+        found = self.world.graph.objects(URIRef(*thing.things), RDF.type)
+        if not any(other.parent is kind for other in self.world.kinds):
+            raise Unsayable
+        return f"What {self.pick(['kind', 'type'])} of {kind.nouns[0]} is {thing.text}?", rows_of(map(str, found))
+
+    def by_category(self, kind: Kind) -> Said:
+        attribute = self.attribute(kind, "category", "category", "year")
+        sizes, noun = Counter(value for thing, value in attribute.values.items() if thing in kind.members), attribute.nouns[0]
+        if self.rng.random() < 0.5:
+            return self.pick([f"How many {self.noun(kind)} are there {self.pick(PER)} {noun}?", f"Count the {self.noun(kind)} by {noun}."]), list(sizes.items())
+        most = [value for value, size in sizes.items() if size == max(sizes.values())]
+        return self.pick([f"What is the most common {noun} among {self.noun(kind)}?", f"Which {noun} has the most {self.noun(kind)}?"]), rows_of(most)
 
     def superlative(self, kind: Kind) -> Said:
         size = self.pick([1, 1, 1, 2, 3, 5])
@@ -175,7 +198,7 @@ class Asker(Speaker):
         chance = self.rng.random()
         if chance < 0.25:
             found = self.described(kind, chance < 0.12, 1, self.rng.choice([1, 2]))
-            return (f"Are there any {found.text}?" if chance < 0.12 else f"Is there {indefinite(found.text)}?"), [(bool(found.things),)]
+            return (f"{self.pick(['Are there any', 'Do we have', 'Are there'])} {found.text}?" if chance < 0.12 else f"Is there {indefinite(found.text)}?"), [(bool(found.things),)]
         if chance < 0.35 and kind.parent:
             thing = self.entity(kind.root, kind.members if chance < 0.3 else None)
             return f"Is {thing.text} {indefinite(kind.nouns[0])}?", [(thing.things <= set(kind.members),)]
@@ -210,10 +233,13 @@ class Asker(Speaker):
         return f"Which {self.noun(kind)} have the same {noun} as {thing.text}?", rows_of(things)
 
 
+VAGUE = ("size", "value", "length", "year", "location", "level", "state", "owner", "creator", "origin")
+STRANGE_NOUNS = "colour wingspan spouse motto voltage nickname religion hobby temperature logo".split()
 PER = ["per", "for each", "by"]
 FORMS = {
     Asker.which: 24, Asker.who: 9, Asker.listing: 13, Asker.value: 12, Asker.role_of: 9, Asker.distant: 3, Asker.superlative: 8,
     Asker.counts: 7, Asker.aggregate: 6, Asker.columns: 5, Asker.whether: 9, Asker.alike: 1, Asker.versus: 1,
+    Asker.best_of_each: 1.5, Asker.types: 1, Asker.by_category: 2.5,
 }  # fmt: skip
 
 
@@ -254,11 +280,13 @@ def ask_in_vain(world: World, rng: random.Random) -> Asked:
     asked, kind = ask_about(world, rng), rng.choice(world.kinds)
     named = [world.names[t] for t in sorted(asked.terms) if t in world.names and world.names[t] in asked.text]
     if named and rng.random() < 0.4:
-        stranger = rng.choice(["Quentin Abbot", "Marlowe", "Jupp Industries", "Sapphire Road", invent_name("code", rng)])
+        half = [f"Norwood {named[0].split()[-1]}", f"{named[0].split()[0]} Abbot"] * (" " in named[0])
+        stranger = rng.choice(["Quentin Abbot", "Marlowe", "Jupp Industries", "Sapphire Road", "ZW-4410", *half])
         return Asked(asked.text.replace(named[0], stranger), None)
     known = " ".join(word for item in (*world.attributes, *world.relations, *world.kinds) for word in item.nouns)
     lines = [(fields(line, 4), key) for domain in DOMAINS.values() for key in ("attributes", "relations") for line in domain[key]]
     nouns = [noun for parts, key in lines for noun in parts[3 if key == "attributes" else 2][:1]]
+    nouns = [noun for noun in nouns if " of " not in noun and noun not in VAGUE] + STRANGE_NOUNS * 2
     noun = rng.choice([noun for noun in nouns if not any(word in known for word in noun.split())])
     name, many = world.names[rng.choice(kind.members)], plural(kind.nouns[0])
     frames = [f"What is the {noun} of {name}?", f"Which {many} have the highest {noun}?", f"What is the average {noun} of the {many}?", f"How many {plural(noun)} does {name} have?", f"Which {plural(noun)} are there?", f"Who is {name}'s {noun}?"]
