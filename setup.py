@@ -21,6 +21,6 @@ setup(
     # The top-level data folder installs as kgagents/data.
     packages=[*find_packages(include=["kgagents*"]), "kgagents.data"],
     package_dir={"kgagents.data": "data"},
-    package_data={"kgagents": ["py.typed", "assets/**/*"], "kgagents.data": ["**/*"]},
+    package_data={"kgagents": ["py.typed", "*.pyi", "assets/**/*"], "kgagents.data": ["**/*"]},
     include_package_data=False,
 )

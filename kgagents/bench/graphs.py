@@ -22,9 +22,10 @@ from ..core.errors import GraphError, InputError, suggestion
 from ..core.settings import Config, GraphConfig
 from ..core.watching import progress
 from ..graph.connection import is_url
-from ..graph.sources import find_files
+from ..graph.sources import digest, find_files
 from ..knowledge.graph import KnowledgeGraph, opened_of
 from ..knowledge.opened import OpenGraph, open_graph
+from ..planner.examples import examples_of
 
 # %% ../../nbs/bench/11_graphs.ipynb #7b2b9cf8
 _MAX_OPEN = 16
@@ -49,6 +50,8 @@ class GraphPool:
         options = graph.options.model_copy(update={"source": tuple(places), "kg": graph.name})
         self._known[key] = options, graph.connection.fingerprint
         marks = {"fingerprint": graph.connection.fingerprint}
+        if taught := examples_of(graph):
+            marks["taught examples"] = f"{len(taught)} ({digest(taught)})"
         if graph.connection.address:
             marks["address"] = str(without_secrets(graph.connection.address))
         self.described[graph.name] = stored_settings(options) | marks

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from .envelopes import load_envelope
 from .grasp import load_grasp
 from .journal import read_lines
 from .manifest import read_manifest
@@ -30,14 +31,14 @@ def stored_records(folder: Path) -> dict[str, Record]:
 
 
 def load_results(path: RunSource) -> Results:
-    """Return the run in a folder that `benchmark` wrote, or in an output file of GRASP."""
+    """Return the run in a folder that `benchmark` wrote, or in a file of GRASP or FedSPARQL."""
     if isinstance(path, Results):
         return path
     path = Path(path).expanduser()
     if path.name in (MANIFEST_FILE, RESULTS_FILE) and path.with_name(MANIFEST_FILE).is_file():
         path = path.parent
     if path.is_file():
-        return load_grasp(path)
+        return load_envelope(path) if path.suffix.lower() == ".json" else load_grasp(path)
     if not (path / MANIFEST_FILE).is_file():
         raise InputError(
             f"There is no run in {path}. Give the folder that a benchmark wrote to, or an output "

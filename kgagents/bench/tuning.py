@@ -15,6 +15,7 @@ from typing import Any
 
 import pandas as pd
 
+from .federated import FEDERATION_METRICS
 from .graphs import GraphSource
 from .journal import locked
 from .loading import MANIFEST_FILE, load_results
@@ -134,8 +135,8 @@ def tune(
     `space` maps settings to lists of values, or to ranges such as `{"low": 5, "high": 50}`.
     `options` are those of `benchmark`. Calling it again with the same `out` resumes.
     """
-    if metric not in ANSWER_METRICS:
-        raise InputError(f"There is no metric {metric!r}. Choose from {', '.join(ANSWER_METRICS)}.")
+    if metric not in (known := dict.fromkeys([*ANSWER_METRICS, *FEDERATION_METRICS])):
+        raise InputError(f"There is no metric {metric!r}. Choose from {', '.join(known)}.")
     validated(RunOptions, {k: options.get(k) for k in ("max_tokens", "max_cost")}, "the options")
     planned, folder = _checked_trials(space, trials, seed), Path(out).expanduser()
     if isinstance(questions, Iterator):
@@ -155,5 +156,11 @@ def tune(
             if "model" in planned[name]:
                 own["model"] = own["model"] or False
             runs[name] = benchmark(graph, questions, out=folder / name, seed=seed, **own)
+            if metric not in (scored := runs[name].metrics):
+                own_metric = json.loads(text) | {"metric": scored[0]}
+                write_atomically(folder / SEARCH_FILE, json.dumps(own_metric))
+                raise InputError(
+                    f"These runs have no {metric}. Rank by one of {', '.join(scored)}."
+                )
         write_atomically(folder / SEARCH_FILE, text)
     return load_search(folder)

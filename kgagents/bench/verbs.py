@@ -14,6 +14,7 @@ from typing import TypeAlias
 from ..api.routing import ModelName, with_model
 from .answering import Answering, Rescoring, Unscored, answer_line
 from .cases import case_from, chosen_cases
+from .federated import Federating, federated_cases
 from .graphs import GraphPool, GraphSource, graph_pool
 from .journal import locked, read_lines, rewrite_lines
 from .loading import RunSource, load_results
@@ -33,8 +34,10 @@ from ..core.config import ConfigSource, load_config, validated
 from ..core.errors import Error, InputError
 from ..core.settings import Config, GraphConfig
 from ..core.watching import progress
+from ..federation.federation import Federation
+from ..federation.members import read_members
 from ..graph.sources import digest
-from ..knowledge.graph import KnowledgeGraph, opened_of
+from ..knowledge.graph import KnowledgeGraph
 from ..llm.chat import ChatModel
 from ..llm.providers import connect
 from ..scoring.metrics import ANSWER_METRICS
@@ -50,8 +53,8 @@ def configured(
     graph: object, config: ConfigSource, model: Model, settings: Mapping[str, object]
 ) -> tuple[Config, dict[str, object]]:
     """Return the config of a run, and the settings that belong to its graphs."""
-    is_open = config is None and isinstance(graph, KnowledgeGraph)
-    base = opened_of(graph).config if is_open else load_config(config)  # type: ignore[arg-type]
+    is_open = config is None and isinstance(graph, KnowledgeGraph | Federation)
+    base = graph._opened.config if is_open else load_config(config)  # type: ignore[attr-defined]
     name: ModelName = model if model is None or isinstance(model, str) else False
     own = {key: value for key, value in settings.items() if key not in GRAPH_SETTINGS}
     options = {key: value for key, value in settings.items() if key in GRAPH_SETTINGS}
@@ -86,8 +89,12 @@ def _with_gold(questions: RecordSource, language: str) -> list[Question]:
     return read
 
 # %% ../../nbs/bench/14_verbs.ipynb #fdfc05d2
+def _federated(source: object, config: Config) -> Federation:
+    return source if isinstance(source, Federation) else Federation(read_members(source), config)  # type: ignore[arg-type]
+
+
 def benchmark(
-    graph: GraphSource,
+    graph: "GraphSource | Federation",
     questions: RecordSource,
     *,
     out: str | Path,
@@ -105,6 +112,7 @@ def benchmark(
     cluster: object = None,
     language: str = "en",
     refresh: bool = False,
+    federate: bool = False,
     **settings: object,
 ) -> Results:
     """Ask and score questions, saving each result in the folder `out`; or resume the run there.
@@ -115,6 +123,7 @@ def benchmark(
     (by `seed`) and `limit`. `concurrency` questions run at once, with at most `rate_limit` model
     calls a minute, until `max_tokens` or `max_cost` is spent. `cluster` is a Dask scheduler's
     address or a client. `settings` change single values of the config or the graph.
+    `graph` may also be a federation or, with `federate`, anything that lists its members.
     """
     options = validated(
         RunOptions,
@@ -127,6 +136,13 @@ def benchmark(
     )  # fmt: skip
     chosen, graph_options = configured(graph, config, model, settings)
     system, chat = chat_model(chosen, model)
+    if federate or isinstance(graph, Federation):
+        for name in graph_options:
+            raise InputError(f"{name} is a setting of one graph. Set it in the catalogue.")
+        cases = federated_cases(read_questions(questions, language=language))
+        cases = chosen_cases(cases, options.select, options.shuffle, options.seed, options.limit)
+        job = Job(Federating(_federated(graph, chosen), chosen, system), chat)
+        return run_benchmark(job, cases, out, options)
     cases = _cases(_with_gold(questions, language), options)
     pool = graph_pool(graph, cases, chosen, graph_options, refresh)
     task = Answering(pool, _manifest("qa", ANSWER_METRICS, system, pool))

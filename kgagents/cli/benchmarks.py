@@ -71,7 +71,12 @@ def _system(context: typer.Context) -> dict[str, Any]:
     given = context.params
     settings = options.parsed_settings(given["settings"])
     config, graph_settings = configured(None, given["config"], given.get("model"), settings)
-    flags = {"format": "syntax", "lenient": "lenient", "allow_hosts": "allow_hosts"}
+    flags = {
+        "federate": "federate",
+        "format": "syntax",
+        "lenient": "lenient",
+        "allow_hosts": "allow_hosts",
+    }
     opening = {name: given[flag] for name, flag in flags.items() if given.get(flag)}
     return {"config": config, "model": config.model or False} | graph_settings | opening
 
@@ -118,6 +123,7 @@ def bench(
     max_cost: MaxCost = None,
     retry_failed: RetryFailed = False,
     cluster: Cluster = None,
+    federate: options.Federate = False,
     syntax: options.Format = None,
     lenient: options.Lenient = False,
     allow_hosts: options.AllowHosts = None,
@@ -239,6 +245,7 @@ def tune(
     syntax: options.Format = None,
     lenient: options.Lenient = False,
     allow_hosts: options.AllowHosts = None,
+    federate: options.Federate = False,
 ) -> None:
     """Benchmark several values of settings, and rank them."""
     from kgagents.bench import tuning

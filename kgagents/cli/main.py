@@ -11,7 +11,7 @@ import sys
 import typer
 from dotenv import load_dotenv
 
-from . import asking, benchmarks, reporting
+from . import asking, benchmarks, federating, reporting
 from ..core.errors import Error
 from ..ui.registration import register
 from ..ui.text import visible
@@ -24,7 +24,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _panel, _module, _names in [
-    ("Asking", asking, "ask search query show demo"),
+    ("Asking", asking, "ask search query teach show demo"),
+    ("Federations", federating, "shard host members envelope"),
     ("Benchmarks", benchmarks, "bench file rescore tune judge"),
     ("Benchmarks", reporting, "report notebooks"),
 ]:

@@ -130,6 +130,8 @@ class Config(Settings):
 
     fn_set: FunctionSet = "all"
     brief: bool = True
+    planner_threshold: Annotated[float, Field(ge=0, le=1)] | None = None
+    num_examples: NonNegativeInt = 3
     max_steps: PositiveInt = 100
     max_time: PositiveFloat | None = None
     show_limits: bool = True

@@ -55,6 +55,7 @@ class Answer:
     _findings: tuple[Finding, ...]
     _failure: str | None
     _follow_up: Callable[[str], "Answer"] | None
+    _confirm: Callable[[], object] | None = None
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -71,6 +72,12 @@ class Answer:
         if self._follow_up is None:
             raise InputError("This answer cannot be followed up. Ask the whole question anew.")
         return self._follow_up(checked_question(question))
+
+    def confirm(self) -> None:
+        """Store this answer with its graph as the right one, for the planner and for models."""
+        if self._confirm is None:
+            raise InputError("Only an answer with a query on one graph can be confirmed.")
+        self._confirm()
 
     @property
     def _graph_name(self) -> str:

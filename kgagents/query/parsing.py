@@ -24,6 +24,11 @@ _ALIASES = {"URI": "IRI", "ISURI": "ISIRI", "GROUPCONCAT": "GROUP_CONCAT"}
 _CHAINS = {"ConditionalOrExpression": "||", "ConditionalAndExpression": "&&"}
 
 
+# rdflib searches the whole query again for each SERVICE, and loops or fails on several.
+# So it is shown one as a graph inside a graph of this name.
+_SERVICE = "urn:kgagents:service:"
+
+
 class UnsupportedQuery(QueryError):
     """A query that may well be valid, but has no IR."""
 
@@ -170,11 +175,13 @@ class _Converter(_Terms):
                     return ir.Union((first, *others))
                 return first[0] if tree.graph[0].name == "SubSelect" else ir.Group(first)
         place = cast(ir.Var | ir.Iri, self.value(tree.term))
-        if tree.name == "GraphGraphPattern":
-            return ir.InGraph(place, self.where(tree.graph))
-        if isinstance(place, ir.Var):
-            raise _unsupported("a variable as the address of a SERVICE")
-        return ir.Service(place, self.where(tree.graph), bool(tree.silent))
+        match place, self.where(tree.graph):
+            case ir.Iri(mark), (ir.InGraph(address, where),) if mark.startswith(_SERVICE):
+                if isinstance(address, ir.Var):
+                    raise _unsupported("a variable as the address of a SERVICE")
+                return ir.Service(address, where, silent=mark != _SERVICE)
+            case _, where:
+                return ir.InGraph(place, where)
 
     def values(self, tree: _Tree) -> ir.Values:
         def cell(item: _Tree) -> ir.Constant | None:
@@ -244,10 +251,18 @@ def _respelt(sparql: str) -> str:
     brackets = [""]
     for index, token in enumerate(tokens):
         gap, text = sparql[position : token.start], token.text
-        if text in ("(", "{"):
+        if token.keyword == "SERVICE":
+            is_silent = any(after.keyword == "SILENT" for after in tokens[index + 1 : index + 2])
+            text = f"GRAPH <{_SERVICE}{'silent' * is_silent}> {{ GRAPH "
+            brackets.append("SERVICE")
+        elif token.keyword == "SILENT" and brackets[-1] == "SERVICE":
+            text = ""
+        elif text in ("(", "{"):
             brackets.append(text)
         elif text in (")", "}") and brackets[-1]:
             brackets.pop()
+            if brackets[-1] == "SERVICE":
+                text, brackets = "} }", brackets[:-1]
         elif re.fullmatch(r"\d+\.\d+", text) and not gap and index > 1 and pieces[-1] == "-":
             before = tokens[index - 2]
             if brackets[-1] != "(" or (before.kind != "variable" and before.text != ")"):

@@ -34,6 +34,9 @@ def _vocabulary(query: ir.Query) -> dict[str, set[str]]:
         elif isinstance(node, ir.Iri):
             found["entity"].add(node.value)
     found["entity"] -= found["property"] | found["class"] | {TYPE, SUBCLASS}
+    found["entity"] -= {
+        node.endpoint.value for node in ir.walk(query) if isinstance(node, ir.Service)
+    }
     literals = (node for node in ir.walk(query) if isinstance(node, ir.Lit))
     return found | {"value": {canonical(node.value) for node in literals}}
 

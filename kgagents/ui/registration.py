@@ -18,6 +18,7 @@ _DISPLAYS = {
     "kgagents.bench.results.Results": "reports.report:summary_html",
     "kgagents.bench.tuning.Search": "reports.report:summary_html",
     "kgagents.core.trace.Trace": "ui.markup:trace_html",
+    "kgagents.federation.federation.Federation": "ui.federations:federation_html",
     "kgagents.knowledge.answer.Answer": "ui.displays:answer_html",
     "kgagents.knowledge.graph.KnowledgeGraph": "ui.displays:graph_html",
     "kgagents.knowledge.shape_table.ShapeFrame": "ui.displays:shape_html",
