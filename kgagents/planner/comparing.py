@@ -9,6 +9,7 @@ __all__ = ['decide_quantity', 'decide_comparison', 'decide_sameness', 'decide_ex
 from collections.abc import Iterator
 from decimal import Decimal
 
+from ..graph.terms import Term
 from .connecting import gap
 from .cues import Cue, Quantity
 from .grounding import Grounding
@@ -211,6 +212,19 @@ def decide_comparison(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Ch
     following = grounding.question.shapes[cue.end : cue.end + 5]
     start = cue.end + following.index("than") + 1 if "than" in following else cue.end
     yield {f"compare:left:{'than' in following}": 1.0}, plan
+    for test in plan.tests:  # a time of day or a code, which is compared as text
+        if (
+            test.operator == "is"
+            and test.position == start
+            and plan.attribute(test.node)
+            and isinstance(value := test.values[0], Term)
+        ):
+            ordered = test._replace(operator=cue.value, values=(value.value,))
+            tests = tuple(ordered if other == test else other for other in plan.tests)
+            yield (
+                {f"compare:with text:{value.value[:1].isdigit()}": 1.0},
+                plan.explaining(cue.start, cue.end)._replace(tests=tests),
+            )
     site = Site("versus", cue.label, cue.start, cue.end, _nouns(cue))
     for features, after, measure in measures(
         grounding, plan.explaining(cue.start, cue.end), site, counts=False

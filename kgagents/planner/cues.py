@@ -89,7 +89,13 @@ def _find_cues(words: Sequence[Word]) -> Iterator[Cue]:
     while start < len(words):
         ends = range(min(len(words), start + _LONGEST), start, -1)
         end = next((end for end in ends if tuple(lowered[start:end]) in _PHRASES), 0)
-        if end:
+        is_name = {*lowered[start + 1 : start + 4]} & {"name", "names"} and lowered[start] in (
+            "first",
+            "last",
+        )
+        if end and not (
+            is_name and {*lowered[start + 1 : start + 2]} <= {"name", "names", "and", "middle"}
+        ):
             yield _PHRASES[*lowered[start:end],]._replace(start=start, end=end)
         start = end or start + 1
 

@@ -149,6 +149,13 @@ def ignored_words(grounding: Grounding, plan: Plan) -> list[int]:
     return found_words
 
 
+def _is_one(plan: Plan, node: int) -> bool:
+    return any(
+        t.node == node and t.operator == "is" and len(t.values) == 1 and not t.scope
+        for t in plan.tests
+    )
+
+
 def _overall(grounding: Grounding, plan: Plan) -> Features:
     features: Features = {}
     for position in ignored_words(grounding, plan):
@@ -194,6 +201,13 @@ def _overall(grounding: Grounding, plan: Plan) -> Features:
     is_settled = all(plan.is_fixed(number) for number, node in enumerate(plan.nodes) if node.kinds)
     features["plan:counts a constant"] = float(
         is_settled and any(m.function == "COUNT" for m in plan.columns)
+    )
+    weighed = [
+        *(m.node for m in plan.measures),
+        *(t.node for t in plan.tests if t.operator[0] in "<>b" and not t.scope),
+    ]
+    features["plan:weighs a constant"] = float(
+        bool(plan.columns) and any(_is_one(plan, plan.owner(node)) for node in weighed)
     )
     features["plan:key unseen"] = float(
         any(all(key not in (c.node, plan.owner(c.node)) for c in plain) for key in plan.keys)

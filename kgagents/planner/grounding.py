@@ -89,7 +89,13 @@ class Grounding:
 
 # %% ../../nbs/planner/11_grounding.ipynb #27402ddd
 _MENTIONS_AT_A_WORD = 8
-_SKIPPED = {"name": 3.0, "content": 2.0}
+_PROMISING = {
+    "class named": 0.15,
+    "class beside": 0.1,
+    "constant": 0.1,
+    "sibling": 0.03,
+    "foreign key": -0.05,
+}
 
 
 def _support(mention: Mention, others: Sequence[Mention]) -> Features:
@@ -142,6 +148,15 @@ def _describe(
     features[f"{sort}:doubt"] = 1 - mention.quality
     if mention.of_property and sort != "link":
         features[f"{sort}:{mention.of_property.style}"] = 1.0
+    if sort == "entity" and "name" not in roles[mention.start : mention.end]:
+        terms = (m for m in others if m.sort == "class" and m.quality > 0.9)
+        features["named:also a term"] = float(
+            any(m.start <= mention.start and mention.end <= m.end for m in terms)
+        )
+        features["entity:isolated"] = float(
+            not atlas.steps(mention.kinds)
+            and all(a.is_label for a in atlas.attributes(mention.kinds))
+        )
     size = "alone" if mention.end - mention.start == 1 else "within"
     if not mention.is_constant:
         features[f"{sort}:word {question.shape(mention.start)}:{size}"] = 1.0
@@ -156,6 +171,22 @@ def _describe(
             features["covers:first word"] = 1.0
     for name in [name for name, value in features.items() if not value]:
         del features[name]
+
+
+def _promise(mention: Mention) -> float:
+    support = sum(
+        worth * mention.features.get(f"{mention.sort}:{name}", 0.0)
+        for name, worth in _PROMISING.items()
+    )
+    return mention.quality + support + 0.1 * (mention.end - mention.start)
+
+
+def _shortlist(rivals: Sequence[Mention]) -> list[Mention]:
+    """Keep the most promising mentions that start at one word, and the best of each sort."""
+    ranked = sorted(rivals, key=_promise, reverse=True)
+    leaders = {mention.sort: mention for mention in reversed(ranked)}.values()
+    close = [m for m in ranked[:_MENTIONS_AT_A_WORD] if _promise(m) > _promise(ranked[0]) - 0.6]
+    return close + [mention for mention in leaders if mention not in close]
 
 
 def _relevance(grounding: Grounding) -> None:
@@ -178,9 +209,7 @@ def _relevance(grounding: Grounding) -> None:
             grounding.topical[element] = max(grounding.topical.get(element, 0.0), cosine)
 
 
-def ground(
-    graph: OpenGraph, question: Question, weights: Weights, taught: Iterable[Mention] = ()
-) -> Grounding:
+def ground(graph: OpenGraph, question: Question, taught: Iterable[Mention] = ()) -> Grounding:
     """Return the likeliest mentions in a question, among those found and those `taught`."""
     known = knowledge_of(graph)
     found = [
@@ -211,18 +240,13 @@ def ground(
         )
     roles = [word_role(question, position) for position in range(len(question.words))]
     strong = [mention for mention in distinct.values() if mention.quality > 0.65][:80]
-    starting: defaultdict[int, list[tuple[float, Mention]]] = defaultdict(list)
+    starting: defaultdict[int, list[Mention]] = defaultdict(list)
     for mention in distinct.values():
         _describe(mention, question, roles, strong, known.atlas)
-        saved = sum(_SKIPPED.get(role, 0.0) for role in roles[mention.start : mention.end])
-        starting[mention.start].append((weigh(mention.features, weights) + saved, mention))
-    kept = [
-        pair
-        for pairs in starting.values()
-        for pair in sorted(pairs, key=lambda p: -p[0])[:_MENTIONS_AT_A_WORD]
-    ]
+        starting[mention.start].append(mention)
+    kept = [mention for rivals in starting.values() for mention in _shortlist(rivals)]
     grounding = Grounding(
-        question, known.vocabulary, [m for _, m in sorted(kept, key=lambda p: -p[0])], roles
+        question, known.vocabulary, sorted(kept, key=_promise, reverse=True), roles
     )
     _relevance(grounding)
     return grounding

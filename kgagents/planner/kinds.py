@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from ..graph.terms import RDFS, Term, name_from_iri
 from ..index.labels import describe
 from ..index.naming import Role
+from ..index.words import normalize
 from ..knowledge.opened import OpenGraph
 from .cues import UNITS
 from .english import schema_words, spelled_out, stem
@@ -81,6 +82,7 @@ def find_namings(graph: OpenGraph, iris: Sequence[str]) -> dict[str, Naming]:
         ]
         variants += ["name", "title"] * (value in _LABELS and not has_names)
         names = [name for name in map(schema_words, variants) if name]
+        names += [whole for s in spellings if len(whole := tuple(normalize(s).split())) > 1]
         names += [
             name[:-1]
             for name in names

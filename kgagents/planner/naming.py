@@ -112,9 +112,19 @@ def _whole(
                 "named:as written": float(bool(same)),
                 "named:same case": float(any(e.text == text for e in same)),
             }
-            yield _mention(
-                question, span, (same or entries)[:_MAX_TERMS], key.quality, key.how, extra
-            )
+            entries = list({entry.term: entry for entry in same or entries}.values())
+            yield _mention(question, span, entries[:_MAX_TERMS], key.quality, key.how, extra)
+            for place, entry in enumerate(
+                entries[:3] if len(entries) > 1 and not entries[0].holder else ()
+            ):
+                yield _mention(
+                    question,
+                    span,
+                    [entry],
+                    key.quality,
+                    key.how,
+                    {**extra, "named:one namesake": 1.0 + place},
+                )
 
 
 def _holding(

@@ -15,8 +15,10 @@ from ..core.errors import QueryError
 from ..core.trace import Step, Trace, record
 from ..graph.terms import Result
 from ..knowledge.opened import OpenGraph
+from .atlas import Atlas
 from .building import build_query, can_tie
 from .cues import parse_question
+from .english import schema_words
 from .enumerating import enumerate_plans, ignored_words
 from .following import Previous, inherit, references, stands_alone
 from .grounding import Grounding, ground
@@ -81,11 +83,19 @@ def _ignored(grounding: Grounding, plan: Plan) -> tuple[str, ...]:
     return tuple(dict.fromkeys(grounding.question.span(*span) for span in spans))
 
 
+def _label(graph: OpenGraph, atlas: Atlas, iri: str) -> str:
+    """Return a label for the reading; the foreign key `ref-shipid` reads as "ship"."""
+    label = graph.label(iri)
+    if not (atlas.is_tabular and label.startswith("ref ")):
+        return label
+    return " ".join(word for word in schema_words(label)[1:] if word != "id") or label
+
+
 def _candidate(
     graph: OpenGraph, grounding: Grounding, trial: Trial, confidence: float
 ) -> Candidate:
     plan, query, result = trial.draft.plan, trial.query, trial.result
-    reading = read_query(query, graph.label)
+    reading = read_query(query, partial(_label, graph, grounding.atlas))
     if len(result.rows) >= TRIAL_ROWS:
         result = graph.run(compile_query(query, graph.prefixes))
     if can_tie(plan):
@@ -221,12 +231,11 @@ def propose(
         )
     previous, studied = (
         Previous(after.plan, after.result) if after and after.plan else None,
-        studies(graph, parsed, weights),
+        studies(graph, parsed),
     )
     grounding = ground(
         graph,
         parsed,
-        weights,
         [*taught_mentions(parsed, studied), *(references(parsed, previous) if previous else ())],
     )
     lines = [

@@ -6,12 +6,16 @@
 __all__ = ['MAX_TRIPLES', 'MAX_PROPERTIES', 'MAX_CLASSES', 'Statement', 'Sample', 'sample_graph']
 
 # %% ../../nbs/planner/03_sampling.ipynb #1e11002e
+import json
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..core.errors import QueryError
+from ..core.files import read_text
 from ..core.watching import progress
+from ..graph.cache import built_once
 from ..graph.schema import is_vocabulary
 from ..graph.terms import OWL, RDFS, TYPE, Term, iri_text
 from ..knowledge.opened import OpenGraph
@@ -75,6 +79,17 @@ def _part(graph: OpenGraph) -> list[Statement]:
     return list(found)
 
 
+def _kept_part(graph: OpenGraph) -> list[Statement]:
+    """Return `_part`, which takes hundreds of queries, from the graph's cache."""
+
+    def build(folder: Path) -> None:
+        (folder / "statements.json").write_text(json.dumps(_part(graph)), encoding="utf-8")
+
+    folder = built_once(graph.folder / f"planner-sample-v1-{MAX_TRIPLES}", build)
+    stored = json.loads(read_text(folder / "statements.json"))
+    return [(Term(*node), name, Term(*value)) for node, name, value in stored]
+
+
 def _is_useful(name: str) -> bool:
     return name in _USEFUL_VOCABULARY or not is_vocabulary(name)
 
@@ -84,7 +99,7 @@ def sample_graph(graph: OpenGraph) -> Sample:
     schema = graph.schema
     is_whole = schema.complete and sum(schema.properties.values()) <= MAX_TRIPLES
     statements = sorted(
-        (_whole if is_whole else _part)(graph), key=lambda s: (s[1], s[0].value, s[2].value)
+        (_whole if is_whole else _kept_part)(graph), key=lambda s: (s[1], s[0].value, s[2].value)
     )
     types: defaultdict[Term, set[str]] = defaultdict(set)
     for node, name, value in statements:

@@ -112,7 +112,7 @@ class Classroom:
         return [self.option(grounding, asked, trial, texts[-1]) for trial in tried(grounding, drafts, weights, run)]
 
     def case(self, asked: Asked, weights: Weights) -> Case:
-        grounding = ground(self.graph, parse_question(asked.text), weights)
+        grounding = ground(self.graph, parse_question(asked.text))
         found, extra = self.options(grounding, asked, weights, 12), []
         if asked.rows is not None and not any(option.apt > 0.7 for option in found):
             # The search missed it. Look again, favouring the terms of the answer, and with flatter scores.
