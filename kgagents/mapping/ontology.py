@@ -236,7 +236,9 @@ def _property(triples: _Triples, iri: str, classes: Collection[str]) -> Property
     kind: Literal["object", "data", "any"] = "any"
     if OWL + "DatatypeProperty" in types or (datatypes and not things):
         kind, things, members = "data", frozenset(), []
-    elif OWL + "ObjectProperty" in types or ((things or members) and not datatypes):
+    elif OWL + "ObjectProperty" in types:
+        kind = "object"
+    elif (things or members) and not datatypes and OWL + "AnnotationProperty" not in types:
         kind = "object"
     inverses = triples.get(iri, OWL + "inverseOf") + triples.to.get((OWL + "inverseOf", iri), [])
     is_minor = not types or triples.get(iri, OWL + "deprecated") not in ([], ["false"])
@@ -270,6 +272,8 @@ def _terms(triples: _Triples) -> tuple[list[str], list[str]]:
     properties = {*triples.typed(RDF + "Property", *(OWL + kind for kind in kinds)), *having}
     properties = properties.union(*around(RDFS + "subPropertyOf", OWL + "inverseOf"))
     properties |= around(OWL + "onProperty")[1]
+    described = (iri for iri in around(LABEL)[0] if not triples.get(iri, TYPE))
+    properties.update(iri for iri in described if "#" in iri and local_name(iri)[:1].islower())
     # The range of a datatype property is no class, whatever else it may be.
     data = triples.typed(OWL + "DatatypeProperty")
     ends -= {r for p in data for r in triples.get(p, RDFS + "range")} - around(RDFS + "domain")[1]
@@ -297,7 +301,7 @@ def read_ontology(store: pyoxigraph.Store, declared: Mapping[str, str]) -> Ontol
     classes = {iri: triples.named(iri) for iri in kinds}
     properties = {iri: _property(triples, iri, classes) for iri in names}
     for iri, words in {LABEL: ("label", "name"), ALIAS: ("alias", "alternative name")}.items():
-        if iri in triples.iris or iri == LABEL:
+        if iri in triples.iris:
             plain = Property(iri, words, kind="data", is_minor=True)
             properties[iri] = replace(plain, is_minor=iri not in names or properties[iri].is_minor)
     above = {
