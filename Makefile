@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test test-llama lint exported edit
+.PHONY: demo lab test test-llama test-virtuoso lint exported edit
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -15,6 +15,9 @@ test: .venv/.dev  ## Run every notebook and the integration tests
 
 test-llama: .venv/.llama  ## Call tools through a real llama-server, from PATH or LLAMA_SERVER
 	$(BIN)/pytest -q -m llama tests/test_llama.py
+
+test-virtuoso: .venv/.dev  ## Federate Oxigraph with a real Virtuoso, from PATH or VIRTUOSO
+	$(BIN)/pytest -q -m virtuoso tests/test_federation.py
 
 lint: .venv/.dev  ## Style, types and the order of the parts
 	$(BIN)/ruff check .

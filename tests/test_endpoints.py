@@ -2,17 +2,11 @@
 
 import base64
 import json
-import socket
-import subprocess
-import sys
-import threading
 import time
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
+from servers import free_port, mock_server, oxigraph_server, results
 
 import kgagents as kga
 from kgagents.core.files import demo_folder
@@ -20,67 +14,20 @@ from kgagents.core.settings import Config, GraphConfig
 from kgagents.graph.endpoint import Endpoint
 
 EVERYTHING = "SELECT ?s { ?s ?p ?o }"
-RESULTS = "application/sparql-results+json"
-
-
-def results(rows):
-    bindings = [{"s": {"type": "uri", "value": f"urn:row:{row}"}} for row in rows]
-    return json.dumps({"head": {"vars": ["s"]}, "results": {"bindings": bindings}})
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @pytest.fixture(scope="module")
 def oxigraph(tmp_path_factory):
-    program, store = Path(sys.executable).with_name("oxigraph"), tmp_path_factory.mktemp("store")
-    load = [program, "load", "--location", store, "--file", demo_folder() / "missions.ttl"]
-    subprocess.run(load, check=True, capture_output=True)
-    port = free_port()
-    serve = ["serve", "--location", store, "--bind", f"127.0.0.1:{port}", "--timeout-s", "1"]
-    with subprocess.Popen([program, *serve], stderr=subprocess.DEVNULL) as server:
-        try:
-            for _ in range(300):
-                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}/query"
-        finally:
-            server.kill()
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        self.fields = parse_qs(f"{urlsplit(self.path).query}&{form}")
-        self.server.requests.append(self)
-        status, headers, body = (self.server.replies or [(200, {}, results([1]))]).pop(0)
-        self.send_response(status)
-        for name, value in ({"Content-Type": RESULTS} | headers).items():
-            self.send_header(name, value)
-        self.end_headers()
-        with suppress(OSError):
-            for piece in [body] if isinstance(body, str) else body:
-                self.wfile.write(piece.encode())
-
-    do_POST = do_GET
-
-    def log_message(self, *_):
-        pass
+    store = tmp_path_factory.mktemp("store")
+    with oxigraph_server(store, demo_folder() / "missions.ttl", timeout=1) as url:
+        yield url
 
 
 @pytest.fixture
 def mock():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.replies = [], []
-        server.host = f"127.0.0.1:{server.server_port}"
-        server.url = f"http://{server.host}/sparql"
+    with mock_server() as server:
         server.client = lambda **options: Endpoint(server.url, GraphConfig(**options), Config())
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 def test_an_endpoint_works_like_its_file(oxigraph):
@@ -134,6 +81,12 @@ def test_requests_carry_what_was_configured(mock, monkeypatch):
         assert request.headers["User-Agent"].startswith("kgagents/")
         assert request.headers["X-Key"] == "k"
         assert set(request.fields) == {"graph", "query"}
+
+
+def test_virtuoso_answers_an_ask_with_a_table(mock):
+    yes, no = (results(rows).replace('"s"', '"__ASK_RETVAL"') for rows in ([1], []))
+    mock.replies = [(200, {}, yes), (200, {}, no)]
+    assert [mock.client().run("ASK {}").boolean for _ in range(2)] == [True, False]
 
 
 def test_qlever_is_told_the_timeout(mock):

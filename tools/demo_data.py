@@ -9,6 +9,12 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, RdfFormat, Store
 
+import kgagents
+from kgagents.federation.federation import parts_of
+from kgagents.federation.placing import Placer, members_of
+from kgagents.query.compiler import compile_query
+from kgagents.query.parsing import parse_query
+
 DATA = Path(__file__).resolve().parents[1] / "data"
 HEADER = """# Built by tools/demo_data.py from ontology.ttl and tables/. Edit those, not this file.
 
@@ -108,7 +114,7 @@ def graph_text() -> str:
 
 
 def shard_texts() -> dict[str, str]:
-    """Return the members of the demo federation: each has some tables, and the ontology's labels."""
+    """Return the members of the demo federation: some tables each, with their terms' labels."""
     ontology = Store()
     ontology.load(path=DATA / "ontology.ttl", format=RdfFormat.TURTLE)
     labels = {
@@ -139,13 +145,28 @@ def answered(store: Store) -> Iterator[dict[str, object]]:
         yield question | {"answers": sorted(rows), "info": question["info"] | {"columns": columns}}
 
 
+def federated_text(questions: str) -> str:
+    """Return the questions whose queries need several shards, each placed on them."""
+    with kgagents.federate(DATA / "shards") as federation:
+        catalogue = parts_of(federation).catalogue
+        placer, lines = Placer(catalogue, list(SHARDS)), []
+        for question in map(json.loads, questions.splitlines()):
+            query = placer.place(parse_query(question["sparql"]))
+            if len(members_of(query, catalogue)) > 1:
+                sparql = compile_query(query, catalogue.prefixes(list(SHARDS)))
+                sparql = re.sub(r"127\.0\.0\.1:\d+", "demo.invalid", sparql)
+                lines.append(json.dumps(question | {"sparql": sparql}) + "\n")
+    return "".join(lines)
+
+
 def built_files() -> dict[str, str]:
     """Return the text that each built file should have, by name."""
     turtle = graph_text()
     store = Store()
     store.load(turtle, RdfFormat.TURTLE)
     questions = "".join(json.dumps(question) + "\n" for question in answered(store))
-    return {"missions.ttl": turtle, "questions.jsonl": questions, **shard_texts()}
+    built = {"missions.ttl": turtle, "questions.jsonl": questions, **shard_texts()}
+    return built | {"federated.jsonl": federated_text(questions)}
 
 
 if __name__ == "__main__":

@@ -34,6 +34,9 @@ class Execution:
     @property
     def is_clean(self) -> bool:
         """Whether it ran, found something and raised no doubt."""
+        if self.result and self.result.boolean is False:
+            # A no is an answer. It is in doubt only if something near it would match.
+            return all(f.kind.startswith("empty") and not f.suggestions for f in self.findings)
         found = self.result and (self.result.rows or self.result.boolean)
         return bool(found) and not self.findings
 

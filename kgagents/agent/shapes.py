@@ -29,7 +29,7 @@ from ..knowledge.shapes import find_kind, ranked_links
 
 # %% ../../nbs/agent/10_shapes.ipynb #6ac22be9
 LEGEND = (
-    "Each line: property (^ if incoming), cardinality (no mark: 90% or more have one, ?: optional, "
+    "Each line: property (^ if incoming), cardinality (no mark: one value, ?: optional, "
     "+: several, *: optional and several), type of value, values."
 )
 _FEW_VALUES = 12
@@ -89,6 +89,7 @@ def link_text(view: View, link: Link, *, described: bool = True) -> str:
     parts = [
         view.names([link.property]) if not link.incoming else f"^{view.short(link.property)}",
         link.cardinality,
+        f"({int(100 * link.coverage)}% have it)" * (0.9 <= link.coverage < 1),
         " | ".join(types + ["untyped node"] * bool(link.untyped)),
         "(numbers as text: cast to compare or add)" * _is_numeric_text(link),
         _values_text(view, link),

@@ -123,10 +123,11 @@ def _references(member: str, name: str, values: set[Term], holders: Holders) -> 
 def _keys(
     member: str, name: str, values: list[Term], holders: Holders, rivals: set[str]
 ) -> list[Link]:
-    # Small numbers occur in any two tables, so for them the names have to agree as well.
-    is_telling = len(values) >= 4 and all(
-        v.datatype == STRING and not v.value.isdigit() for v in values
-    )
+    # Numbers and short codes occur in any two tables, so for them the names have to agree as well.
+    words = [
+        v for v in values if v.datatype == STRING and len(v.value) > 3 and not v.value.isdigit()
+    ]
+    is_telling = len(words) >= max(4, 0.8 * len(values))
     links = [
         Link(member, target, "key", len(terms) / len(values), name, key)
         for (target, key), terms in _held(holders, values).items()

@@ -20,6 +20,7 @@ from .discovery import Choice
 from .federation import Federation, parts_of
 from .placing import members_of
 from .probing import Diagnosis, diagnose, is_suspicious
+from .sketches import TRIAL_BUDGET
 from .stages import Draft, Stages
 from ..graph.prefixes import Prefixes
 from ..graph.terms import Result
@@ -49,7 +50,10 @@ class _Run:
         sparql = compile_query(draft.query, self.catalogue.prefixes(draft.names))
         engine = self.stages.federation.engine
         if not is_told:
-            return _Outcome(draft, sparql, engine.run(draft.query))
+            is_small = self.stages.federation.sketches.of(draft.names).is_whole
+            return _Outcome(
+                draft, sparql, engine.run(draft.query, budget=None if is_small else TRIAL_BUDGET)
+            )
         record(self.trace, Step("query", "Federated query", sparql=sparql))
         return _Outcome(draft, sparql, engine.run(draft.query, tell=partial(record, self.trace)))
 
@@ -106,10 +110,12 @@ class _Run:
             if not is_suspicious(draft.query, outcome.result):
                 return outcome
             fault, last = self.diagnosis(outcome), outcome.sparql
-            # The planner has tried its readings already, and may well mean a value that is absent.
-            if fault.verdict == "right" or (
-                draft.candidate and fault.verdict != "wrong_schema" and not fault.blamed
-            ):
+            is_sound = fault.verdict == "right"
+            if draft.candidate:
+                # The planner may well mean a value that is absent. But a reading that it liked
+                # less, and that finds nothing either, is no repair.
+                is_sound = not (doubted or fault.blamed or fault.verdict == "wrong_schema")
+            if is_sound:
                 return replace(outcome, doubt=fault.text * (fault.verdict != "right"))
             doubted.append(replace(outcome, doubt=fault.text))
             self.stages.lacking = f"No query that was tried found anything. {fault.text}"

@@ -87,7 +87,7 @@ def _part(
     share = max(3, limit // 20 // max(1, len(wheres)))
     subjects = dict.fromkeys(node for where in wheres for node in _subjects(backend, where, share))
     found = list(islice(_describe(backend, list(subjects), limit), limit))
-    texts = sorted({p.value for _, p, o in found if o.datatype in (STRING, LANGUAGE_STRING)})
+    texts = sorted({p.value for _, p, o in found if o.datatype in (STRING, LANGUAGE_STRING, None)})
     room = (limit - len(found)) * len(subjects) // max(1, len(found))
     groups = [
         _subjects(backend, f"?s {iri_text(name)} ?o", max(1, room), "?o")

@@ -113,6 +113,7 @@ class Stages:
         total = 0.0
         for choice in choices:
             sketch = self.federation.sketches.of(choice.around)
+            sketch.begin_question()
             after = (
                 self.after.candidate if self.after and self.after.names == choice.around else None
             )

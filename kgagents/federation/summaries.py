@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from .catalogue import Catalogue
 from .features import places_of
-from .links import Link
+from .links import Link, kinship
 from .profiles import Column
 from ..graph.prefixes import Prefixes
 from ..graph.schema import is_vocabulary
@@ -40,9 +40,10 @@ def card(catalogue: Catalogue, name: str, values: Values) -> str:
     def labels(terms: Collection[str]) -> list[str]:
         return [catalogue.label(term) for term in terms if not is_vocabulary(term)][:_MAX_TERMS]
 
-    others = (
-        link.target if link.source == name else link.source for link in catalogue.links_of[name]
+    links = sorted(
+        catalogue.links_of[name], key=lambda k: (k.kind == "key", -kinship(k.source, k.target))
     )
+    others = (link.target if link.source == name else link.source for link in links)
     parts = {
         "about": [(catalogue.members[name].description or profile.description)[:300]],
         "classes": labels(profile.classes),

@@ -117,6 +117,8 @@ class Endpoint:
                 f"limit often causes. Narrow the query. It ends: {self._quote(reply.body, -160)}"
             ) from None
         _refuse_partial(reply, result, sparql, self.address)
+        if result.variables == ("__ASK_RETVAL",):  # Virtuoso's way to answer an ASK
+            return Result(boolean=any(term.value != "0" for term in result.column()))
         if len(result.rows) > self._config.sparql_result_max_rows:
             raise QueryError(
                 f"The result has over {self._config.sparql_result_max_rows:,} rows. "

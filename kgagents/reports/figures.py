@@ -18,6 +18,8 @@ _TITLES = {
     "assignment_f1": "Row-assignment F1",
     "assignment_f1_as_grasp": "Row-assignment F1, skipping failed runs",
     "set_f1": "Set F1",
+    "endpoint_f1": "Endpoint F1",
+    "discovery_f1": "Discovery F1",
 }
 _EFFORTS = {"model_calls": "Model calls", "tokens": "Tokens", "cost": "Cost", "seconds": "Seconds"}
 

@@ -16,7 +16,7 @@ from ..core.watching import progress
 from .report import Report, is_search
 
 # %% ../../nbs/reports/07_notebooks.ipynb #61d7280d
-NOTEBOOKS = ("benchmark", "comparison", "search")
+NOTEBOOKS = ("benchmark", "comparison", "search", "federation")
 
 
 def copy_notebooks(folder: Path) -> list[Path]:
