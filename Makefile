@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test test-llama test-virtuoso lint exported edit
+.PHONY: demo lab test test-llama test-virtuoso reports lint exported edit
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -18,6 +18,9 @@ test-llama: .venv/.llama  ## Call tools through a real llama-server, from PATH o
 
 test-virtuoso: .venv/.dev  ## Federate Oxigraph with a real Virtuoso, from PATH or VIRTUOSO
 	$(BIN)/pytest -q -m virtuoso tests/test_federation.py
+
+reports: .venv/.dev  ## Render the example reports and their picture
+	$(BIN)/python tools/demo_reports.py
 
 lint: .venv/.dev  ## Style, types and the order of the parts
 	$(BIN)/ruff check .

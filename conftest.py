@@ -1,13 +1,15 @@
-"""Keep the tests away from the user's cache, config and model."""
+"""Keep the tests away from the user's cache, config and model, and from each other's."""
 
 import os
+import shutil
+import tempfile
 
-import pytest
 
-
-@pytest.fixture(scope="session", autouse=True)
-def isolated_environment(tmp_path_factory):
+def pytest_configure(config):
     for name in list(os.environ):
         if name.startswith(("KGAGENTS_", "OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_")):
             del os.environ[name]
-    os.environ["KGAGENTS_INDEX_DIR"] = str(tmp_path_factory.getbasetemp() / "index")
+    scratch = tempfile.mkdtemp(prefix="kgagents-")
+    config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
+    os.environ["KGAGENTS_INDEX_DIR"] = os.path.join(scratch, "index")
+    os.environ["TMPDIR"] = scratch

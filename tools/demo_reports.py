@@ -1,0 +1,42 @@
+"""Render the example reports in `reports/`, and the README's picture of one."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import kgagents as kga
+from kgagents.reports.notebooks import render_report
+
+ROOT = Path(__file__).resolve().parent.parent
+DEMO = (ROOT / "data/missions.ttl", ROOT / "data/questions.jsonl")
+SPELLING = dict.fromkeys(["entities", "classes", "properties", "literals"], "keyword")
+
+
+def render() -> None:
+    kga.benchmark(*DEMO, out="planner", model=False)
+    kga.benchmark(*DEMO, out="no-embeddings", model=False, **SPELLING)
+    space = {"entities": ["keyword", "fuzzy"], "literals": [None, "fuzzy"]}
+    kga.tune(*DEMO, space, out="indices", model=False)
+    reports = {"benchmark": ["planner"], "comparison": ["no-embeddings", "planner"]}
+    for name, runs in (reports | {"search": ["indices"]}).items():
+        render_report(runs, Path(f"{name}.html"))
+        shutil.copy(f"{name}.html", ROOT / "reports")
+
+
+def photograph() -> None:
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1100, "height": 860})
+        page.goto((ROOT / "reports/benchmark.html").as_uri())
+        page.screenshot(path=ROOT / "docs/images/report.png")
+
+
+if __name__ == "__main__":
+    (ROOT / "reports").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)  # so that the reports name no folder of this machine
+        render()
+    photograph()
