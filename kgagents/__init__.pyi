@@ -1,4 +1,5 @@
 # The public interface. Submodules are internal.
+from .api.mapping import map_tables as map_tables
 from .api.teaching import forget as forget
 from .api.teaching import teach as teach
 from .api.verbs import ask as ask
@@ -8,6 +9,7 @@ from .api.verbs import open as open
 from .bench.judging import judge as judge
 from .bench.loading import compare as compare
 from .bench.loading import load_results as load_results
+from .bench.mapping import benchmark_mappings as benchmark_mappings
 from .bench.results import Results as Results
 from .bench.tuning import Search as Search
 from .bench.tuning import load_search as load_search
@@ -26,6 +28,7 @@ from .core.trace import Trace as Trace
 from .federation.federation import Federation as Federation
 from .knowledge.answer import Answer as Answer
 from .knowledge.graph import KnowledgeGraph as KnowledgeGraph
+from .mapping.pipeline import MappingRun as MappingRun
 from .reports.blind import blind as blind
 from .reports.report import Report as Report
 

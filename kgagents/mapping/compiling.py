@@ -226,7 +226,10 @@ def compile_plan(plan: Plan, tables: Mapping[str, Table], prefixes: Prefixes) ->
         compiler.entity(entity)
     for link in plan.links:
         compiler.link(link)
-    inputs = [Input(name=t.name, columns=t.columns, reading=t.reading) for t in tables.values()]
+    inputs = [
+        Input(name=t.name, columns=t.columns, options=t.options, reading=t.reading)
+        for t in tables.values()
+    ]
     recipe = Recipe(tables=tuple(inputs), views=tuple(compiler.views.values()))
     stored = recipe.model_dump(mode="json", exclude_defaults=True)
     sections: dict[str, Any] = {

@@ -11,7 +11,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -37,13 +37,14 @@ TableSources: TypeAlias = TableSource | Iterable[TableSource] | Mapping[str, Tab
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of text in `relation`. A blank cell is NULL."""
+    """Columns of text in `relation`; a blank cell is NULL. `reading` completes the `options` given."""
 
     name: str
     relation: str
     columns: tuple[str, ...]
     rows: int
     reading: Reading = Reading()
+    options: Reading = Reading()
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Readings:
         """Return how a table was read before, whatever its file is called now."""
         agreed = {
             option: values.pop()
-            for option in ("encoding", "decimal", "date_format")
+            for option in ("decimal", "date_format")
             if len(values := {getattr(one, option) for one in self.usual.values()} - {None}) == 1
         }
         return self.usual.get(name) or Reading(**agreed)
@@ -174,9 +175,7 @@ def load_tables(db: Database, sources: TableSources, readings: Readings) -> dict
     tables: dict[str, Table] = {}
     for name, source in named:
         reading = changed(readings.common, **single.get(name, {}))
-        if "encoding" not in reading.model_fields_set:
-            reading = changed(reading, encoding=readings.usual_for(name).encoding)
         for title, cells in _cells(db, name, source, reading).items():
             fresh = unused_name(title, tables, "_")
-            tables[fresh] = _table(db, fresh, cells, readings)
+            tables[fresh] = replace(_table(db, fresh, cells, readings), options=reading)
     return tables

@@ -49,10 +49,11 @@ class View(Arguments):
 
 
 class Input(Arguments):
-    """A table that a mapping was made for, and how it was read."""
+    """A table that a mapping was made for, the options given for it, and how it was read."""
 
     name: str
     columns: tuple[str, ...]
+    options: Reading = Reading()
     reading: Reading = Reading()
 
 
