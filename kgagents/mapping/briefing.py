@@ -7,7 +7,9 @@ __all__ = ['ONTOLOGY_CHARACTERS', 'tables_text', 'term_line', 'ontology_text', '
 
 # %% ../../nbs/mapping/25_briefing.ipynb #d4055de5
 import json
+from bisect import bisect
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 
 from pydantic import BaseModel
 
@@ -18,7 +20,7 @@ from .references import Reference
 from .scouting import Scout, header_words
 
 # %% ../../nbs/mapping/25_briefing.ipynb #0e5cae9b
-ONTOLOGY_CHARACTERS = 16_000
+ONTOLOGY_CHARACTERS = 20_000
 
 
 def _cut(text: str, length: int) -> str:
@@ -78,8 +80,10 @@ def term_line(iri: str, ontology: Ontology) -> str:
     if isinstance(term, Property):
         line += _signature(term, ontology)
     elif above := ontology.above[iri] - {iri}:
-        line += f" ⊂ {_names(above, ontology, 10).replace('|', ', ')}."
-    return f"{line} {_cut(term.comment, 110)}".rstrip()
+        # The superclasses that matter are those that bring properties.
+        ends = {kind for one in ontology.properties.values() for kind in one.domains | one.ranges}
+        line += f" ⊂ {_names(above & ends or above, ontology, 7).replace('|', ', ')}."
+    return f"{line} {_cut(term.comment, 110 if isinstance(term, Property) else 70)}".rstrip()
 
 
 def _by_relevance(
@@ -92,32 +96,55 @@ def _by_relevance(
     kinds = [term for term in used if term in ontology.classes]
     for rank in range(8):
         for words in asked:
-            yield from scout.properties(words)[rank : rank + 1]
-            yield from scout.classes(words)[rank : rank + 1] if rank < 2 else ()
+            found = scout.properties(words)[rank : rank + 1]
+            yield from found
+            if rank < 3:
+                for known in map(ontology.properties.__getitem__, found):
+                    ends = sorted(known.domains)[:2] + sorted(known.ranges)[:2]
+                    yield from (*ends, *(b for e in ends for b in ontology.below.get(e, [])[:3]))
+            yield from scout.classes(words)[rank : rank + 1] if rank < 1 else ()
         if rank == 1:
-            yield from ontology.classes if len(ontology.classes) <= 120 else ()
             yield from (below for kind in kinds for below in ontology.below.get(kind, [])[:15])
         if rank == 3:
             own = ontology.properties.values()
-            yield from (p.iri for p in own if any(k in p.domains | p.ranges for k in kinds))
+            yield from (
+                p.iri for p in own if any(ontology.is_a(k, p.domains | p.ranges) for k in kinds)
+            )
     yield from (*ontology.classes, *ontology.properties)
 
 
-def ontology_text(scout: Scout, profiles: Mapping[str, Profile], used: Collection[str]) -> str:
+def _listing(title: str, terms: Sequence[str], ontology: Ontology, room: int) -> str:
+    """Describe terms in order while there is room, keeping a quarter of it to name the others."""
+    lines = [term_line(iri, ontology) for iri in terms[: room // 20]]
+    ends = list(accumulate(len(line) + 1 for line in lines))
+    if len(lines) == len(terms) and sum(ends[-1:]) <= room:
+        return "\n".join([f"## {title}", *sorted(lines)])
+    count = bisect(ends, 0.75 * room)
+    others = _cut(", ".join(map(ontology.short, terms[count : count + room // 20])), room // 4)
+    heading = f"## {title} ({count} of {len(terms)} described)"
+    return "\n".join([heading, *sorted(lines[:count]), f"Others: {others}"])
+
+
+def ontology_text(
+    scout: Scout, profiles: Mapping[str, Profile], used: Collection[str], for_links: bool = False
+) -> str:
     """Return as many terms as `ONTOLOGY_CHARACTERS` allows, chosen by their bearing on the tables."""
-    ontology, room = scout.ontology, ONTOLOGY_CHARACTERS
-    lines: dict[str, str] = {}
-    for iri in _by_relevance(scout, profiles, used):
-        if iri not in lines and (iri in ontology.classes or iri in ontology.properties):
-            lines[iri] = term_line(iri, ontology)
-            if (room := room - len(lines[iri]) - 1) < 0:
-                break
-    parts = []
-    for title, terms in (("Classes", ontology.classes), ("Properties", ontology.properties)):
-        shown = sorted(line for iri, line in lines.items() if iri in terms)
-        count = f" ({len(shown)} of {len(terms)})" * (len(shown) < len(terms))
-        parts += [f"## {title}{count}", *shown]
-    return "\n".join(parts)
+    ontology, ranked = scout.ontology, dict.fromkeys(_by_relevance(scout, profiles, used))
+    classes, properties = (
+        [i for i in ranked if i in terms] for terms in (ontology.classes, ontology.properties)
+    )
+    if for_links:
+        kinds = [term for term in used if term in ontology.classes]
+        hops = [hop for one in set(kinds) for other in set(kinds) for hop in scout.hops(one, other)]
+        ranks = {iri: place for place, iri in enumerate(properties)}
+        hops.sort(key=lambda hop: (-round(hop[1] - 0.03), ranks[hop[0].property]))
+        open_ended = [i for i in properties if ontology.properties[i].kind == "any"]
+        classes = list(dict.fromkeys(kinds))
+        properties = list(dict.fromkeys([*(hop.property for hop, _ in hops), *open_ended[:30]]))
+    first = _listing("Classes", classes, ontology, ONTOLOGY_CHARACTERS // 3)
+    return (
+        f"{first}\n{_listing('Properties', properties, ontology, ONTOLOGY_CHARACTERS - len(first))}"
+    )
 
 
 def parts_text(parts: Iterable[BaseModel], ontology: Ontology) -> str:

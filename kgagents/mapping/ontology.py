@@ -220,6 +220,7 @@ def _members(triples: _Triples, ranges: list[str]) -> tuple[list[str], bool]:
         listed += triples.to.get((SKOS + "inScheme", scheme), [])
     kinds = triples.closure(ranges, lambda kind: triples.to.get((SUBCLASS, kind), []))
     members = listed or triples.typed(*(k for k in kinds if not k.startswith((OWL, RDFS, RDF))))
+    members = members if listed or len(members) > 1 else []  # a lone individual is no code list
     return sorted(triples.iris.intersection(members)), bool(listed)
 
 
@@ -279,7 +280,10 @@ def _terms(triples: _Triples) -> tuple[list[str], list[str]]:
     ends -= {r for p in data for r in triples.get(p, RDFS + "range")} - around(RDFS + "domain")[1]
     classes = {*triples.typed(OWL + "Class", RDFS + "Class"), *triples.parts(ends)}
     classes = classes.union(*around(SUBCLASS)) - properties - _TOPS
-    classes = {c for c in classes if not _datatype(triples, c) and not c.startswith((RDF, OWL))}
+    classes = {
+        c for c in classes if not _datatype(triples, c) and not c.startswith((RDF, RDFS, OWL))
+    }
+    classes -= set(triples.typed(OWL + "Ontology"))
     properties = {p for p in properties if not p.startswith((RDF, OWL)) or p == RDF + "value"}
     return sorted(classes & triples.iris), sorted(properties & triples.iris)
 

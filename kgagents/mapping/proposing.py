@@ -124,7 +124,7 @@ class Proposer:
         references = find_references(self._scout, self._profiles, self._inclusions)
         parts = [
             tables_text(self._profiles, references),
-            ontology_text(self._scout, self._profiles, used),
+            ontology_text(self._scout, self._profiles, used, role == "links"),
         ]
         parts += ["## Questions\n" + "\n".join(self._questions)] * bool(self._questions)
         if pins := self._scout.steering.pins:

@@ -142,6 +142,9 @@ def read_delimited(db: Database, path: Path, reading: Reading) -> Cells:
             start = file.read(130_000)
         if "\0" in start:
             raise UnicodeError
+        # Where the header ends in a bare line feed, a carriage return is text within a cell.
+        ending = "\n" if re.match(r"[^\r\n]*\n", start) and "\r\n" not in start else None
+        start = start.replace("\r", " ") if ending else start
         delimiter = reading.delimiter or _delimiter(start)
         rows = _first_rows(start, delimiter)
         position = _header(rows, reading, path)
@@ -151,6 +154,7 @@ def read_delimited(db: Database, path: Path, reading: Reading) -> Cells:
         with pd.read_csv(
             path, sep=delimiter, encoding=encoding, header=None, names=range(room), dtype=object,
             na_filter=False, skip_blank_lines=False, skipinitialspace=True, chunksize=50_000,
+            lineterminator=ending,
         ) as chunks:  # fmt: skip
             body = (chunk.iloc[0 if n else position + 1 :] for n, chunk in enumerate(chunks))
             relation = _stored(db, body, room)
