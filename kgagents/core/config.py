@@ -77,7 +77,7 @@ def anchored(settings: SomeSettings, folder: Path) -> SomeSettings:
     changes: dict[str, object] = {}
     for key in settings.model_fields_set:
         value = getattr(settings, key)
-        if key in ("notes_file", "examples_file", "reply_cache") and value:
+        if key in ("notes_file", "examples_file", "reply_cache", "folder", "examples") and value:
             changes[key] = anchor(value)
         elif key == "source":
             changes[key] = tuple(map(anchor, value))

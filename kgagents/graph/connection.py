@@ -65,6 +65,15 @@ def _folder_name(name: str, *identity: object) -> str:
     return f"{re.sub(r'[^A-Za-z0-9_-]', '_', name)[:40]}-{digest(*identity)}"
 
 
+def _typing(declared: dict[str, str], options: GraphConfig) -> tuple[str, str]:
+    prefixes = Prefixes(declared | options.prefixes)
+    names = (options.type_property, options.subclass_property)
+    typed, below = map(prefixes.expand, names)
+    if not (typed and below):
+        raise GraphError(f"Write {' and '.join(names)} as full IRIs, or list their prefixes.")
+    return typed, below
+
+
 def _prefixes(declared: dict[str, str], options: GraphConfig, schema: Schema) -> Prefixes:
     known = declared | options.prefixes
     return Prefixes(known | invent_prefixes([*schema.properties, *schema.classes], known))
@@ -86,8 +95,9 @@ def _connect_files(name: str, options: GraphConfig, config: Config, refresh: boo
 
     folder = built_once(edition.folder / "store", build)
     backend = LocalStore(folder / "data", options.allow_hosts, config)
-    schema = Schema(backend, edition.folder / "schema", _LOCAL_PROFILING_SECONDS)
     declared = cast(dict[str, str], read_json(folder / "prefixes.json"))
+    typing = _typing(declared, options)
+    schema = Schema(backend, edition.folder / "schema", _LOCAL_PROFILING_SECONDS, typing)
     return Connection(name, backend, schema, _prefixes(declared, options, schema), edition, content)
 
 # %% ../../nbs/graph/17_connection.ipynb #1df012c4
@@ -114,7 +124,7 @@ def _connect_endpoint(name: str, options: GraphConfig, config: Config, refresh: 
     edition = Edition(
         _folder_name(default_name(backend.address), identity), content, refresh=refresh
     )
-    schema = Schema(backend, edition.folder / "schema")
+    schema = Schema(backend, edition.folder / "schema", typing=_typing({}, options))
     prefixes = _prefixes({}, options, schema)
     return Connection(name, backend, schema, prefixes, edition, content, backend.address)
 

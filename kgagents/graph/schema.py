@@ -19,7 +19,7 @@ from ..core.errors import InputError, QueryError
 from ..core.files import read_text, write_atomically
 from .shapes import Kind, Shape, profile
 from .sources import digest
-from .terms import OWL, RDF, RDFS, SUBCLASS, Backend, iri, iri_text, values_text
+from .terms import OWL, RDF, RDFS, SUBCLASS, TYPE, Backend, iri, iri_text, values_text
 
 # %% ../../nbs/graph/16_schema.ipynb #8017f29d
 SAMPLED_TRIPLES = 200_000
@@ -49,8 +49,16 @@ class Schema:
     """A graph's classes, properties and shapes, each found on first use and kept in `folder`."""
 
     def __init__(
-        self, backend: Backend, folder: Path | None = None, timeout: float | None = None
+        self,
+        backend: Backend,
+        folder: Path | None = None,
+        timeout: float | None = None,
+        typing: tuple[str, str] = (TYPE, SUBCLASS),
     ) -> None:
+        self.type_property, self.subclass_property = typing
+        self.is_a = "a" if typing[0] == TYPE else iri_text(typing[0])
+        if folder and typing != (TYPE, SUBCLASS):
+            folder /= digest(*typing)
         self._backend, self._folder, self._timeout = backend, folder, timeout
         self._shapes: dict[Kind, Shape] = {}
 
@@ -75,7 +83,7 @@ class Schema:
 
         def find() -> dict[str, list[str]]:
             parents = defaultdict(list)
-            where = f"?a {iri_text(SUBCLASS)} ?b FILTER(isIRI(?a) && isIRI(?b) && ?a != ?b)"
+            where = f"?a {iri_text(self.subclass_property)} ?b FILTER(isIRI(?a) && isIRI(?b) && ?a != ?b)"
             for child, parent in self._rows(f"SELECT ?a ?b {{ {where} }} LIMIT {SAMPLED_TRIPLES}"):
                 parents[child].append(parent)
             return {child: sorted(found) for child, found in sorted(parents.items())}
@@ -104,7 +112,9 @@ class Schema:
         if kind not in self._shapes:
 
             def find() -> Shape:
-                return profile(self._backend, kind, self._pattern(kind), self._timeout)
+                return profile(
+                    self._backend, kind, self._pattern(kind), self._timeout, self.type_property
+                )
 
             # Single entities are too many to keep, and quick to profile.
             if kind.role == "entity":
@@ -115,16 +125,21 @@ class Schema:
     def _pattern(self, kind: Kind) -> str:
         if kind.role == "class":
             below = [name for name in self.subclasses(kind.iri) if name in self.classes]
-            return f"{values_text('class', map(iri, [kind.iri, *below]))} ?node a ?class"
+            classes = values_text("class", map(iri, [kind.iri, *below]))
+            return f"{classes} ?node {self.is_a} ?class"
         if kind.role == "entity":
             return values_text("node", [iri(kind.iri)])
         name = iri_text(kind.iri)
         triple = f"?node {name} ?any" if kind.role == "subject" else f"?any {name} ?node"
-        return f"{triple} FILTER(!isLiteral(?node)) FILTER NOT EXISTS {{ ?node a ?class }}"
+        return (
+            f"{triple} FILTER(!isLiteral(?node)) FILTER NOT EXISTS {{ ?node {self.is_a} ?class }}"
+        )
 
     @cached_property
     def _classes(self) -> _Counts:
-        return self._kept("classes", _COUNTS, lambda: self._count("?s a ?key FILTER(isIRI(?key))"))
+        return self._kept(
+            "classes", _COUNTS, lambda: self._count(f"?s {self.is_a} ?key FILTER(isIRI(?key))")
+        )
 
     @cached_property
     def _properties(self) -> _Counts:

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from .terms import LANGUAGE_STRING, TYPE, Backend, Term
+from .terms import LANGUAGE_STRING, TYPE, Backend, Term, iri_text
 
 # %% ../../nbs/graph/15_shapes.ipynb #bb380cda
 SAMPLED_NODES = 10_000
@@ -75,7 +75,7 @@ _TOTALS = """SELECT ?p (COUNT(DISTINCT ?node) AS ?nodes) (COUNT(*) AS ?n)
 (COUNT(DISTINCT ?value) AS ?different) (MIN(?value) AS ?least) (MAX(?value) AS ?greatest)
 {{ {triples} }} GROUP BY ?p"""
 _TARGETS = """SELECT ?p ?class ?datatype ?language (COUNT(*) AS ?n) {{
-{triples} OPTIONAL {{ ?value a ?class }}
+{triples} OPTIONAL {{ ?value {typing} ?class }}
 BIND(IF(isLiteral(?value), IF(LANG(?value) = "", STR(DATATYPE(?value)), "text"), "") AS ?datatype)
 BIND(IF(isLiteral(?value), LANG(?value), "") AS ?language)
 }} GROUP BY ?p ?class ?datatype ?language"""
@@ -92,14 +92,16 @@ def _by_count(counts: Counter[str]) -> dict[str, int]:
 
 
 def _links(
-    backend: Backend, pattern: str, incoming: bool, size: int, timeout: float | None
+    backend: Backend, pattern: str, incoming: bool, size: int, timeout: float | None, typing: str
 ) -> list[Link]:
     triples = _triples(pattern, incoming, SAMPLED_NODES, SAMPLED_TRIPLES)
     totals = backend.run(_TOTALS.format(triples=triples), timeout=timeout).rows
     if not totals:
         return []
     counts: defaultdict[tuple[str | None, str], Counter[str]] = defaultdict(Counter)
-    targets = backend.run(_TARGETS.format(triples=triples), timeout=timeout)
+    targets = backend.run(
+        _TARGETS.format(triples=triples, typing=iri_text(typing)), timeout=timeout
+    )
     for name, class_term, datatype, language, count in targets.rows:
         assert name and count
         if language and language.value:
@@ -118,7 +120,7 @@ def _links(
 
     links = []
     for name, nodes, values, distinct, least, greatest in totals:
-        if not (name and nodes and values and distinct) or (name.value == TYPE and not incoming):
+        if not (name and nodes and values and distinct) or (name.value == typing and not incoming):
             continue
         found = dict.fromkeys([*(value for value, _ in seen[name].most_common()), least, greatest])
         samples = [value for value in found if value and value.kind != "blank"]
@@ -142,7 +144,9 @@ def _links(
     return sorted(links, key=lambda link: (-link.nodes, link.property))
 
 
-def profile(backend: Backend, kind: Kind, pattern: str, timeout: float | None = None) -> Shape:
+def profile(
+    backend: Backend, kind: Kind, pattern: str, timeout: float | None = None, typing: str = TYPE
+) -> Shape:
     """Return the shape of the nodes that `pattern` binds to `?node`."""
     count = f"SELECT (COUNT(DISTINCT ?node) AS ?n) {{ {pattern} }}"
     size = (
@@ -150,6 +154,8 @@ def profile(backend: Backend, kind: Kind, pattern: str, timeout: float | None = 
     )
     if not size:
         return Shape(kind, 0, False, ())
-    outgoing, incoming = (_links(backend, pattern, flag, size, timeout) for flag in (False, True))
+    outgoing, incoming = (
+        _links(backend, pattern, flag, size, timeout, typing) for flag in (False, True)
+    )
     is_capped = sum(link.values for link in outgoing + incoming) >= SAMPLED_TRIPLES
     return Shape(kind, size, size > SAMPLED_NODES or is_capped, (*outgoing, *incoming))

@@ -131,7 +131,9 @@ def entity_items(graph: Connection, naming: Naming) -> list[Item]:
                 statements[node.value].append((name.value, value))
     classes: defaultdict[str, list[str]] = defaultdict(list)
     for node, kind in _scan(
-        graph, "types", "SELECT ?s ?o { ?s a ?o FILTER(isIRI(?s) && isIRI(?o)) }"
+        graph,
+        "types",
+        f"SELECT ?s ?o {{ ?s {graph.schema.is_a} ?o FILTER(isIRI(?s) && isIRI(?o)) }}",
     ):
         assert node and kind
         classes[node.value].append(kind.value)

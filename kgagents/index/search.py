@@ -97,6 +97,10 @@ class SearchIndex:
         items = self._catalog.items({number for found in numbers.values() for number in found})
         return {text: [items[n] for n in found] for text, found in numbers.items() if found}
 
+    def popular(self, limit: int) -> list[Item]:
+        """Return the first items, which are the most popular."""
+        return [item for _, item in sorted(self._catalog.items(range(limit)).items())]
+
     def get(self, terms: Iterable[Term]) -> dict[Term, Item]:
         """Return the items of those terms that the index has."""
         items = self._catalog.items(self._catalog.numbers(terms))

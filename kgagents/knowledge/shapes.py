@@ -21,7 +21,7 @@ def _kind_of(graph: OpenGraph, value: str) -> Kind | None:
         return Kind("class", value)
     if value in schema.properties:
         return Kind("subject", value)
-    if not schema.complete and graph.run(f"ASK {{ ?s a {text} }}").boolean:
+    if not schema.complete and graph.run(f"ASK {{ ?s {schema.is_a} {text} }}").boolean:
         return Kind("class", value)
     is_used = graph.run(f"ASK {{ {{ {text} ?p ?o }} UNION {{ ?s ?p {text} }} }}").boolean
     return Kind("entity", value) if is_used else None
