@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_HOPS', 'Step', 'Atlas', 'draw_atlas']
 
-# %% ../../nbs/planner/06_atlas.ipynb #1bcea430
+# %% ../../nbs/planner/06_atlas.ipynb #26e12a18
+import builtins
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,7 +17,7 @@ from ..graph.terms import TYPE, Term, local_name
 from ..index.naming import Role
 from ..knowledge.opened import OpenGraph
 from .kinds import Class, bits, find_classes, find_kinds, find_namings
-from .properties import Naming, Property, describe_values
+from .properties import Naming, Property, describe_values, years_of
 from .sampling import Sample
 
 
@@ -26,8 +27,9 @@ class Step(NamedTuple):
     property: Property
     forward: bool = True
 
-    @property
-    def origins(self) -> int:  # type: ignore[operator]
+    @builtins.property
+    def origins(self) -> int:
+        """The kinds that the step can start from."""
         return self.property.subjects if self.forward else self.property.objects
 
 
@@ -86,7 +88,9 @@ class Atlas:
         """Return the properties that give literals to some kinds."""
         if kinds not in self._attributes:
             found = [
-                p for p in self.properties if p.sort not in ("thing", "type") and p.subjects & kinds
+                p
+                for p in self.properties
+                if p.sort not in ("thing", "type") and p.subjects & kinds and not p.year_of
             ]
             self._attributes[kinds] = found
         return self._attributes[kinds]
@@ -121,7 +125,7 @@ def _routes(atlas: Atlas, origin: int, goal: int) -> list[tuple[Step, ...]]:
     unseen = [(s,) for s in atlas.steps(origin) if atlas.follow(s.origins, s) & goal]
     return found + [route for route in unseen if route not in found][:3]
 
-# %% ../../nbs/planner/06_atlas.ipynb #1b7d659c
+# %% ../../nbs/planner/06_atlas.ipynb #6fde2cf3
 def _property(
     name: str, naming: Naming, pairs: Sequence[tuple[Term, Term]], kind_of: Mapping[Term, int]
 ) -> Property:
@@ -213,7 +217,8 @@ def draw_atlas(graph: OpenGraph, sample: Sample) -> Atlas:
         kind_of, classes, properties, sample.is_whole, is_tabular, _unnamed(graph, sample, kind_of)
     )
     atlas.properties += list(_shortcuts(atlas))
-    if classes and not is_tabular:
+    atlas.properties += [years_of(p) for p in properties if p.sort == "date" and not p.cast]
+    if sample.types and not is_tabular:
         typed = sum(kind for key, kind in masks.items() if isinstance(key, frozenset))
         naming = Naming("type", (("type",), ("kind",)))
         atlas.properties.append(

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['CLOSED_WORDS', 'UNITS', 'Scale', 'Cue', 'Unit', 'Quantity', 'Question', 'parse_question']
 
-# %% ../../nbs/planner/02_cues.ipynb #9f2ef2e8
+# %% ../../nbs/planner/02_cues.ipynb #7a1f88c6
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import takewhile
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -45,7 +46,7 @@ class Cue(NamedTuple):
 
 
 def _phrases() -> dict[tuple[str, ...], Cue]:
-    found = {}
+    found: dict[tuple[str, ...], Cue] = {}
     for line in ENGLISH["scales"]:
         plain, more, most, sign, date_sign, *nouns = line.split()
         scale = Scale(tuple(nouns), sign, date_sign)
@@ -99,7 +100,7 @@ def _find_cues(words: Sequence[Word]) -> Iterator[Cue]:
             yield _PHRASES[*lowered[start:end],]._replace(start=start, end=end)
         start = end or start + 1
 
-# %% ../../nbs/planner/02_cues.ipynb #933379ad
+# %% ../../nbs/planner/02_cues.ipynb #fb8dac89
 class Unit(NamedTuple):
     """`size` is in the base unit of `dimension`."""
 
@@ -154,8 +155,18 @@ def _date_at(words: Sequence[Word], start: int) -> Quantity | None:
     )
 
 
+def _period(start: int, end: int, first: int, years: int) -> Quantity:
+    ends = first, first + years - 1
+    return Quantity(
+        start, end, tuple(map(Decimal, ends)), tuple(f"{year:04}" for year in ends), "between"
+    )
+
+
 def _number_at(words: Sequence[Word], start: int) -> Quantity | None:
     word, end = words[start], start + 1
+    digits = re.fullmatch(r"([0-9]{1,2})(st|nd|rd|th)", word.lower)
+    if digits and [w.lower for w in words[end : end + 1]] == ["century"]:
+        return _period(start, end + 1, 100 * int(digits[1]) - 100, 100)
     if word.lower in _ORDINALS:
         return Quantity(start, end, (Decimal(_ORDINALS[word.lower]),), is_ordinal=True)
     if match := _NUMERAL.fullmatch(word.lower):
@@ -167,8 +178,7 @@ def _number_at(words: Sequence[Word], start: int) -> Quantity | None:
     if suffix in ("st", "nd", "rd", "th"):
         return Quantity(start, end, (number,), is_ordinal=True)
     if suffix == "s" and number % 10 == 0:
-        first = number + 1900 * (number < 100)
-        return Quantity(start, end, (first, first + 9), (f"{first}", f"{first + 9}"), "between")
+        return _period(start, end, int(number) + 1900 * (number < 100), 10)
     if suffix and suffix not in _FACTORS and stem(suffix) not in UNITS:
         return None
     number *= _FACTORS.get(suffix, 1) * (-1 if word.before.endswith(" -") else 1)
@@ -237,7 +247,7 @@ def _find_quantities(words: Sequence[Word], cues: Sequence[Cue]) -> list[Quantit
         found.append(new if new.operator == "between" else _compared(words, cues, new, floor))
     return found
 
-# %% ../../nbs/planner/02_cues.ipynb #8a9b6714
+# %% ../../nbs/planner/02_cues.ipynb #67cf5227
 def _shape(words: Sequence[Word], position: int) -> str:
     word = words[position]
     if word.quote or _is_code(words, position):
@@ -276,10 +286,13 @@ def _opening(words: Sequence[Word]) -> str:
     lowered = [word.lower for word in words if not word.quote]
     is_request = lowered[1:2] in (["you"], ["i"]) and lowered[0] in ("can", "could", "would", "do")
     is_polar = bool(lowered) and lowered[0] in ENGLISH["auxiliaries"].split() and not is_request
-    if is_polar or "whether" in lowered[:5] or "if" in lowered[1:5]:
-        return "whether"
-    asking = ("who", "whom", "whose", "where", "when", "which", "what", "how")
-    return next((word for word in lowered[:3] if word in asking), "list")
+    asking = ("who", "whom", "whose", "where", "when", "which", "what", "how", "whether", "if")
+    lead = [
+        *takewhile(lambda word: word in CLOSED_WORDS or word == "wonder", lowered[:7]),
+        *lowered[:3],
+    ]
+    found = next((word for word in lead if word in asking), "list")
+    return "whether" if is_polar or found == "if" else found
 
 
 def parse_question(text: str) -> Question:

@@ -5,18 +5,18 @@
 # %% auto #0
 __all__ = ['bits', 'find_kinds', 'find_namings', 'Class', 'find_classes']
 
-# %% ../../nbs/planner/05_kinds.ipynb #31a8ae3c
+# %% ../../nbs/planner/05_kinds.ipynb #c9827048
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..graph.terms import RDFS, Term, name_from_iri
+from ..graph.terms import RDFS, Term, local_name, name_from_iri
 from ..index.labels import describe
 from ..index.naming import Role
 from ..index.words import normalize
 from ..knowledge.opened import OpenGraph
 from .cues import UNITS
-from .english import schema_words, spelled_out, stem
+from .english import schema_words, spelled_out, stem, word_ranks
 from .properties import Naming
 from .sampling import Sample
 
@@ -32,8 +32,20 @@ def _folder(node: Term) -> str:
     return stem(node.value.rpartition("/")[0].rpartition("/")[2].lower())
 
 
+def _noun_folders(nodes: Iterable[Term]) -> dict[str, str]:
+    """Return the few folders, as in `…/film/17`, that sort nodes under an English noun."""
+    folders = Counter(node.value.rpartition("/")[0] for node in nodes if node.kind == "iri")
+    nouns = {folder: local_name(folder).lower() for folder, size in folders.items() if size > 1}
+    found = {
+        stem(noun): f"{folder}/"
+        for folder, noun in nouns.items()
+        if noun.removesuffix("s") in word_ranks()
+    }
+    return found if 1 < len(found) <= 50 else {}
+
+
 def _places(sample: Sample) -> dict[Term, list[tuple[str, int]]]:
-    """Return at which ends of which links each untyped node stands, or else what attributes it has."""
+    """Return at which ends of which links each untyped node stands, or else its attributes."""
     links: defaultdict[Term, list[tuple[str, int]]] = defaultdict(list)
     attributes: defaultdict[Term, list[tuple[str, int]]] = defaultdict(list)
     for name, pairs in sample.pairs.items():
@@ -60,13 +72,14 @@ def find_kinds(sample: Sample) -> tuple[dict[Term, int], dict[Hashable, int]]:
     nouns = {
         stem(name_from_iri(name).lower()) for names in {*sample.types.values()} for name in names
     }
+    nouns |= {*_noun_folders(places)}
     keys: dict[Term, Hashable] = {**sample.types}
     for node, (place, *_) in places.items():
         keys[node] = head(place), _folder(node) in nouns and _folder(node)
     masks = {key: 1 << number for number, key in enumerate(dict.fromkeys(keys.values()))}
     return {node: masks[key] for node, key in keys.items()}, masks
 
-# %% ../../nbs/planner/05_kinds.ipynb #87155827
+# %% ../../nbs/planner/05_kinds.ipynb #6141d086
 _LABELS = (RDFS + "label", "http://www.w3.org/2004/02/skos/core#prefLabel")
 
 
@@ -91,11 +104,13 @@ def find_namings(graph: OpenGraph, iris: Sequence[str]) -> dict[str, Naming]:
         found[value] = Naming(spellings[0], tuple(dict.fromkeys(names)) or (("",),), comment)
     return found
 
-# %% ../../nbs/planner/05_kinds.ipynb #3415341f
+# %% ../../nbs/planner/05_kinds.ipynb #a3d719c8
 @dataclass(frozen=True, eq=False, repr=False)
 class Class:
-    """A class with the `kinds` of its members, and those `presumed` to be. If `is_stated`, each
-    member has the class itself as a type.
+    """A class with the `kinds` of its members, and of those `presumed` to be.
+
+    If `is_stated`, each member has the class itself as a type. If `is_folder`, there is no such
+    type, and the members are the nodes whose IRIs start with `iri`.
     """
 
     iri: str
@@ -103,6 +118,7 @@ class Class:
     kinds: int
     presumed: int
     is_stated: bool
+    is_folder: bool = False
 
     def __repr__(self) -> str:
         return f"<{self.naming.label}>"
@@ -128,7 +144,23 @@ def find_classes(
     for name, naming in namings.items():
         if presume and name not in graph.schema.parents and len(naming.names[0]) > 1:
             called[stem(naming.names[0][-1])] |= implied[name]
-    return [
+    typed = sum(kind for key, kind in masks.items() if isinstance(key, frozenset))
+    taken = {stem(" ".join(naming.names[0])) for naming in namings.values()}
+    folders = [
+        Class(
+            start,
+            Naming(name_from_iri(start), (schema_words(local_name(start)),)),
+            kinds,
+            kinds,
+            False,
+            True,
+        )
+        for noun, start in _noun_folders(
+            node for node, kind in kind_of.items() if not kind & typed
+        ).items()
+        if noun not in taken and (kinds := called[noun] & ~typed)
+    ]
+    return folders + [
         Class(
             name,
             naming,

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TRIPLES', 'MAX_PROPERTIES', 'MAX_CLASSES', 'Statement', 'Sample', 'sample_graph']
 
-# %% ../../nbs/planner/03_sampling.ipynb #1e11002e
+# %% ../../nbs/planner/03_sampling.ipynb #b6fc4b07
 import json
 from collections import defaultdict
 from contextlib import suppress
@@ -67,8 +67,8 @@ def _part(graph: OpenGraph) -> list[Statement]:
     ]
     # The first triples of a shared property may all be about one class.
     parts += [
-        f"SELECT ?s ?p ?o {{ {{ SELECT ?s {{ ?s a {name} }} LIMIT {_NODES_OF_A_CLASS} }} ?s ?p ?o }} "
-        f"LIMIT {MAX_TRIPLES // 2 // MAX_CLASSES}"
+        f"SELECT ?s ?p ?o {{ {{ SELECT ?s {{ ?s a {name} }} LIMIT {_NODES_OF_A_CLASS} }} "
+        f"?s ?p ?o }} LIMIT {MAX_TRIPLES // 2 // MAX_CLASSES}"
         for name in map(iri_text, list(graph.schema.classes)[:MAX_CLASSES])
     ]
     found: dict[Statement, None] = {}

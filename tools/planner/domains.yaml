@@ -127,6 +127,7 @@ music:
     - Song | duration, lengthSeconds | int 90 600 | duration, length | long, -short | seconds
     - Album | releaseDate, releasedOn | date 1965 2020 | release date | released
     - Album | copiesSold, sales | int 1000 900000 | sales | | copies
+    - Song | popularity, popularityScore | int 1 999 | popularity | popular
     - Band | formedIn, yearFormed | year 1960 2010 | formation year | formed, founded
     - Album | format | category vinyl, cassette, digital | format
     - Song | explicit, isExplicit | flag | explicit
@@ -153,6 +154,7 @@ university:
     - Student | gpa, averageGrade | float 1 4 | GPA, average grade | good, -bad
     - Paper | year, publicationYear | year 1995 2023 | year | published, written
     - Professor | hireDate, hiredOn | date 1985 2021 | hire date | hired
+    - Course | difficultyIndex, difficulty | float 1 9 | difficulty | difficult
     - Course | level | category introductory, intermediate, advanced | level
     - Professor | office | code | office
     - Professor | tenured, hasTenure | flag | tenured
@@ -178,6 +180,7 @@ zoo:
     - Animal | mass, weight, weightKg | float 1 900 | weight, mass | heavy, -light | kg
     - Animal | birthDate, born | date 1995 2023 | birth date, birthday | born
     - Animal | topSpeed, speed | int 2 90 | speed, top speed | fast, -slow
+    - Animal | dangerLevel, danger | int 1 99 | danger level | dangerous
     - Enclosure | area, size | int 20 4000 | area, size | big, large, -small
     - Animal | conservationStatus, status | category endangered, vulnerable, stable | conservation status, status
     - Enclosure | heated, isHeated | flag | heated
@@ -202,6 +205,7 @@ software:
   attributes:
     - Package | downloads, downloadCount | int 100 800000 | number of downloads | | downloads
     - Package | sizeKb, size | int 10 9000 | size | large, big, -small
+    - Package | stabilityScore, stability | float 0 9 | stability | stable
     - Bug | openedOn, created | date 2016 2024 | creation date | opened, created
     - Bug | severity | category critical, major, minor, trivial | severity
     - Bug | state, status | category unresolved, closed, reopened | status, state
@@ -258,6 +262,7 @@ transport:
     - Vehicle | yearBuilt, buildYear | year 1985 2023 | build year | built
     - Route | lengthKm, distance | float 2 80 | length, distance | long, -short | km
     - Route | fare, ticketPrice | money 1 20 | fare, ticket price | expensive, -cheap | euros
+    - Vehicle | efficiency, fuelEfficiency | float 1 40 | efficiency | efficient
     - Vehicle | fuel, fuelType | category diesel, electric, hybrid | fuel, fuel type
     - Stop | wheelchairAccessible, accessible | flag | accessible
     - Driver | licenceNumber | code | licence number

@@ -1,7 +1,9 @@
 """Collect the planner's candidates for questions with known answers, and fit its weights to them."""
 
 import math
-from collections import Counter
+import warnings
+from collections import Counter, defaultdict
+from statistics import fmean
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -20,7 +22,9 @@ from kgagents.planner.enumerating import enumerate_plans
 from kgagents.planner.grounding import Grounding, Weights, ground, weigh
 from kgagents.planner.mentions import Features
 from kgagents.planner.plans import ROWS
-from kgagents.planner.ranking import Trial, answer_key, evidence, share_evidence, tried
+from kgagents.planner.ranking import Trial, answer_key, tried
+from kgagents.planner.planning import REFUSE_BELOW
+from kgagents.planner.trust import chance, evidence, share_evidence
 from kgagents.query import ir
 from kgagents.query.compiler import compile_query
 from kgagents.scoring.metrics import row_keys
@@ -28,6 +32,7 @@ from planner.corpus import Lesson
 from planner.questions import Asked
 
 HINT = "hint"
+COMPLEXITY = ("length", "columns", "scopes", "choices", "no")
 
 
 class Option(NamedTuple):
@@ -79,37 +84,81 @@ class Classroom:
     def aptness(self, asked: Asked, trial: Trial) -> float:
         """Return the share of the known query's terms that a trial uses, less for other attributes."""
         plan = trial.draft.plan
-        terms = {p.mention.term.value for p in plan.placed} | {node.step.property.path[0] for node in plan.nodes if node.step}
-        attributes = {found.path[0] for node in range(len(plan.nodes)) if (found := plan.attribute(node))}
-        if plan.ranking and not plan.ranking.measure.function and (key := plan.attribute(plan.ranking.measure.node)):
+        terms = {p.mention.term.value for p in plan.placed} | {
+            node.step.property.path[0] for node in plan.nodes if node.step
+        }
+        attributes = {
+            found.path[0] for node in range(len(plan.nodes)) if (found := plan.attribute(node))
+        }
+        if (
+            plan.ranking
+            and not plan.ranking.measure.function
+            and (key := plan.attribute(plan.ranking.measure.node))
+        ):
             terms.add(local_name(key.path[0]))
         is_vague = any(measure.node == ROWS for measure in (*plan.columns, *plan.measures))
-        wanted = {t for t in asked.terms if ":" not in t or (t in self.graph.schema.properties and "#ref-" not in t) or "/id/" in t}
-        return max(0.1, (len(terms & wanted) / len(wanted) if wanted else 1.0) - 0.05 * len(attributes - wanted) - 0.02 * is_vague)
+        wanted = {
+            t
+            for t in asked.terms
+            if ":" not in t
+            or (t in self.graph.schema.properties and "#ref-" not in t)
+            or "/id/" in t
+        }
+        return max(
+            0.1,
+            (len(terms & wanted) / len(wanted) if wanted else 1.0)
+            - 0.05 * len(attributes - wanted)
+            - 0.02 * is_vague,
+        )
 
     def option(self, grounding: Grounding, asked: Asked, trial: Trial, sparql: str) -> Option:
-        plan, gold, keys = trial.draft.plan, row_keys(asked.rows or ()), self.keys(asked, trial.result)
+        plan, gold, keys = (
+            trial.draft.plan,
+            row_keys(asked.rows or ()),
+            self.keys(asked, trial.result),
+        )
         if can_tie(plan) and asked.rows and (keys <= gold or trial.result.boolean is False):
             tied = compile_query(build_query(grounding.atlas, plan, ties=True), self.graph.prefixes)
-            keys = self.keys(asked, self.run(tied)) if len(gold) > 1 or not trial.result.rows else keys
+            keys = (
+                self.keys(asked, self.run(tied)) if len(gold) > 1 or not trial.result.rows else keys
+            )
         apt = self.aptness(asked, trial)
         right = asked.rows is not None and keys == gold
         features, trail = trial.draft.features, trial.draft.trail
-        tree = trial.draft._replace(trail=trail[: next(n for n, f in enumerate(trail) if "tree" in f)]).features
+        tree = trial.draft._replace(
+            trail=trail[: next(n for n, f in enumerate(trail) if "tree" in f)]
+        ).features
         for found in (features, tree):
             found.pop(HINT, None)
         key = answer_key(trial)
-        return Option(features, tree, evidence(grounding, trial), key and hash(key), right, apt * right, sparql)
+        return Option(
+            features,
+            tree,
+            evidence(grounding, trial),
+            key and hash(key),
+            right,
+            apt * right,
+            sparql,
+        )
 
-    def options(self, grounding: Grounding, asked: Asked, weights: Weights, width: int) -> list[Option]:
+    def options(
+        self, grounding: Grounding, asked: Asked, weights: Weights, width: int
+    ) -> list[Option]:
         texts: list[str] = []
 
         def run(query: ir.Query) -> Result | None:
-            texts.append(compile_query(query, self.graph.prefixes))
+            try:
+                texts.append(compile_query(query, self.graph.prefixes))
+            except QueryError as error:
+                warnings.warn(f"A plan for {asked.text!r} is invalid: {error}", stacklevel=1)
+                return None
             return self.run(texts[-1])
 
         drafts = enumerate_plans(grounding, weights, width)[:24]
-        return [self.option(grounding, asked, trial, texts[-1]) for trial in tried(grounding, drafts, weights, run)]
+        return [
+            self.option(grounding, asked, trial, texts[-1])
+            for trial in tried(grounding, drafts, weights, run)
+        ]
 
     def case(self, asked: Asked, weights: Weights) -> Case:
         grounding = ground(self.graph, parse_question(asked.text))
@@ -117,7 +166,9 @@ class Classroom:
         if asked.rows is not None and not any(option.apt > 0.7 for option in found):
             # The search missed it. Look again, favouring the terms of the answer, and with flatter scores.
             for mention in grounding.mentions:
-                if mention.term.value in asked.terms or (mention.of_property and mention.of_property.path[0] in asked.terms):
+                if mention.term.value in asked.terms or (
+                    mention.of_property and mention.of_property.path[0] in asked.terms
+                ):
                     mention.features[HINT] = 1.0
             flatter = {name: value * 0.6 for name, value in weights.items()}
             extra = self.options(grounding, asked, {**flatter, HINT: 1.0}, 16)
@@ -131,6 +182,11 @@ def collect(lesson: Lesson, weights: Weights, results: dict[str, Result | None])
         return [classroom.case(asked, weights) for asked in lesson.questions]
     finally:
         classroom.graph.connection.backend.close()
+
+
+def merged(case: Case, earlier: Case | None) -> Case:
+    """Return a case that also has the candidates of an earlier round."""
+    return case._replace(extra=[*earlier.extra, *earlier.found, *case.extra]) if earlier else case
 
 
 def _lists(case: Case) -> Iterable[tuple[list[Features], list[bool], float]]:
@@ -150,7 +206,7 @@ def _lists(case: Case) -> Iterable[tuple[list[Features], list[bool], float]]:
     yield [dict(key) for key in trees], list(trees.values()), 0.3
 
 
-def fit_weights(cases: Sequence[Case], prior: Weights, stiffness: float = 2.0) -> dict[str, float]:
+def fit_weights(cases: Sequence[Case], prior: Weights, stiffness: float = 1.5) -> dict[str, float]:
     """Return the weights that make right candidates likeliest, held near `prior` by `stiffness`."""
     lists = [(case, *found) for case in cases for found in _lists(case) if not all(found[1])]
     groups = {(name, case.group) for case, rows, _, _ in lists for row in rows for name in row}
@@ -166,11 +222,15 @@ def fit_weights(cases: Sequence[Case], prior: Weights, stiffness: float = 2.0) -
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores = matrix @ weights
-        masses = np.exp(np.maximum(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes), -60))
+        masses = np.exp(
+            np.maximum(scores - np.repeat(np.maximum.reduceat(scores, starts), sizes), -60)
+        )
         whole, right = np.add.reduceat(masses, starts), np.add.reduceat(masses * good, starts)
         slopes = masses * (np.repeat(worth / whole, sizes) - good * np.repeat(worth / right, sizes))
         change = weights - centre
-        return worth @ np.log(whole / right) + stiffness * change @ change / 2, matrix.T @ slopes + stiffness * change
+        return worth @ np.log(
+            whole / right
+        ) + stiffness * change @ change / 2, matrix.T @ slopes + stiffness * change
 
     fitted = minimize(loss, centre, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x
     pairs = zip(vectorizer.feature_names_, fitted.tolist(), strict=True)
@@ -179,7 +239,9 @@ def fit_weights(cases: Sequence[Case], prior: Weights, stiffness: float = 2.0) -
 
 def choose(case: Case, weights: Weights) -> tuple[Option, Features] | None:
     """Return the candidate that the planner would answer with, and the evidence for it."""
-    scored = sorted(((weigh(o.features, weights), o) for o in case.found), key=lambda pair: -pair[0])
+    scored = sorted(
+        ((weigh(o.features, weights), o) for o in case.found), key=lambda pair: -pair[0]
+    )
     masses, leaders = Counter(), {}
     for score, option in scored:
         masses[option.answer or option.sparql] += math.exp(score - scored[0][0])
@@ -189,35 +251,108 @@ def choose(case: Case, weights: Weights) -> tuple[Option, Features] | None:
     return None
 
 
-def held_out(cases: Sequence[Case], prior: Weights, folds: int = 3, **options: float) -> list[tuple[Option, Features] | None]:
+def held_out(
+    cases: Sequence[Case], prior: Weights, folds: int = 3, **options: float
+) -> list[tuple[Option, Features] | None]:
     """Return the choice for each case by weights that never saw its domain."""
-    fold = {group: number % folds for number, group in enumerate(sorted({case.group for case in cases}))}
-    fitted = [fit_weights([c for c in cases if fold[c.group] != n], prior, **options) for n in range(folds)]
+    fold = {
+        group: number % folds for number, group in enumerate(sorted({case.group for case in cases}))
+    }
+    fitted = [
+        fit_weights([c for c in cases if fold[c.group] != n], prior, **options)
+        for n in range(folds)
+    ]
     return [choose(case, fitted[fold[case.group]]) for case in cases]
 
 
-def _logistic(rows: Sequence[Features], truths: Sequence[bool]) -> dict[str, float]:
+def _logistic(
+    rows: Sequence[Features], truths: Sequence[bool], worth: Sequence[float] | None = None
+) -> dict[str, float]:
     vectorizer = DictVectorizer(sparse=False)
-    model = LogisticRegression(C=0.5, fit_intercept=False, max_iter=2000).fit(vectorizer.fit_transform(rows), truths)
-    return {name: round(value, 3) for name, value in zip(vectorizer.feature_names_, model.coef_[0].tolist(), strict=True)}
+    model = LogisticRegression(C=0.5, fit_intercept=False, max_iter=2000).fit(
+        vectorizer.fit_transform(rows), truths, worth
+    )
+    return {
+        name: round(value, 3)
+        for name, value in zip(vectorizer.feature_names_, model.coef_[0].tolist(), strict=True)
+    }
 
 
-def fit_trust(cases: Sequence[Case], choices: Sequence[tuple[Option, Features] | None]) -> dict[str, dict[str, float]]:
+def fit_trust(
+    cases: Sequence[Case], choices: Sequence[tuple[Option, Features] | None]
+) -> dict[str, dict[str, float]]:
     """Return the logistic models that say if a choice is right, and if the graph has an answer."""
     chosen = [(case, *choice) for case, choice in zip(cases, choices, strict=True) if choice]
-    clear = [(features, option.right) for case, option, features in chosen if option.right or case.asked.rows is None]
+    # The questions with no answer are simpler than the others, which must not be what gives them away.
+    clear = [
+        ({k: v for k, v in features.items() if k not in COMPLEXITY}, option.right)
+        for case, option, features in chosen
+        if option.right or case.asked.rows is None
+    ]
+    # Generated questions are easier than those that people write, and would make it overconfident.
+    worth = [0.3 if case.family == "invented" else 1.0 for case, _, _ in chosen]
     return {
-        "calibration": _logistic([features for _, _, features in chosen], [option.right for _, option, _ in chosen]),
+        "calibration": _logistic(
+            [features for _, _, features in chosen],
+            [option.right for _, option, _ in chosen],
+            worth,
+        ),
         "answerability": _logistic(*zip(*clear, strict=True)),
     }
 
 
-def summary(cases: Sequence[Case], choices: Sequence[tuple[Option, Features] | None]) -> dict[str, dict[str, float]]:
+def summary(
+    cases: Sequence[Case], choices: Sequence[tuple[Option, Features] | None]
+) -> dict[str, dict[str, float]]:
     """Return for each family how often a right candidate was found, and how often it was chosen."""
     table = {}
     for family in dict.fromkeys(case.family for case in cases):
-        pairs = [(c, choice) for c, choice in zip(cases, choices, strict=True) if c.family == family and c.asked.rows is not None]
+        pairs = [
+            (c, choice)
+            for c, choice in zip(cases, choices, strict=True)
+            if c.family == family and c.asked.rows is not None
+        ]
         recall = sum(any(option.right for option in case.found) for case, _ in pairs)
         right = sum(bool(choice and choice[0].right) for _, choice in pairs)
-        table[family] = {"questions": len(pairs), "recall": round(recall / len(pairs), 3), "ranking": round(right / recall, 3), "accuracy": round(right / len(pairs), 3)}
+        table[family] = {
+            "questions": len(pairs),
+            "recall": round(recall / len(pairs), 3),
+            "ranking": round(right / recall, 3),
+            "accuracy": round(right / len(pairs), 3),
+        }
     return table
+
+
+def trust_summary(
+    cases: Sequence[Case],
+    choices: Sequence[tuple[Option, Features] | None],
+    trust: dict[str, dict[str, float]],
+) -> dict[str, object]:
+    """Return how often answers are right by their confidence, and which questions are refused."""
+    bands, refused = defaultdict(list), defaultdict(list)
+    for case, choice in zip(cases, choices, strict=True):
+        is_refused = (
+            not choice
+            or bool(choice[1]["unknown name"])
+            or chance(choice[1], trust["answerability"]) < REFUSE_BELOW
+        )
+        outcome = (
+            "no answer"
+            if case.asked.rows is None
+            else "right"
+            if choice and choice[0].right
+            else "wrong"
+        )
+        refused[outcome].append(is_refused)
+        if not is_refused:
+            bands[min(0.8, math.floor(5 * chance(choice[1], trust["calibration"])) / 5)].append(
+                choice[0].right
+            )
+    return {
+        "right, by confidence from": {
+            band: (round(fmean(marks), 3), len(marks)) for band, marks in sorted(bands.items())
+        },
+        "refused": {
+            outcome: (round(fmean(marks), 3), len(marks)) for outcome, marks in refused.items()
+        },
+    }

@@ -9,12 +9,18 @@ from kgagents.planner.english import ENGLISH
 from planner.worlds import Attribute, Kind, Relation, World
 
 DEGREES = {line.split()[0]: line.split()[1:3] for line in ENGLISH["scales"]}
+DEGREES |= {
+    word: [f"more {word}", f"most {word}"]
+    for word in "dangerous difficult popular famous stable efficient".split()
+}
 NATIONALITIES = {
     line.split(":")[1].title(): line.split(":")[0].split()[0].title()
     for line in ENGLISH["countries"].split(", ")
 }
 CATEGORIES = ("genre", "breed", "vehicle model", "form", "course")
-VERBS = dict.fromkeys(["price", "cost", "fare"], "cost") | dict.fromkeys(["weight", "mass"], "weigh")
+VERBS = dict.fromkeys(["price", "cost", "fare"], "cost") | dict.fromkeys(
+    ["weight", "mass"], "weigh"
+)
 VERBS |= {"salary": "earn", "duration": "last", "runtime": "run", "capacity": "hold"}
 COMPARISONS = {
     operator.gt: ["more than", "over", "above", "greater than"],
@@ -69,7 +75,9 @@ def conjugate(entry: str) -> Verb:
     forms, _, particle = entry.lstrip("^").partition(" ")
     base, *others = forms.split("/")
     regular = base[:-1] + "ied" if base[-2:] == "dy" else base.removesuffix("e") + "ed"
-    return Verb(base, plural(base), *(others or [regular] * 2), f" {particle}".rstrip(), entry[0] == "^")
+    return Verb(
+        base, plural(base), *(others or [regular] * 2), f" {particle}".rstrip(), entry[0] == "^"
+    )
 
 
 class Speaker:
@@ -86,20 +94,33 @@ class Speaker:
 
     def noun(self, kind: Kind, many: bool = True) -> str:
         noun = self.pick(kind.nouns)
-        padding = self.pick(self.world.topics * 3 + PADDING) + " " if self.rng.random() < 0.13 else ""
+        padding = (
+            self.pick(self.world.topics * 3 + PADDING) + " " if self.rng.random() < 0.13 else ""
+        )
         return padding + (plural(noun) if many else noun)
 
     def name(self, thing: str, kind: Kind) -> str:
         self.used.add(thing)
         name, chance = self.world.names[thing], self.rng.random()
         last = name.split()[-1]
-        if chance < 0.1 and kind.naming == "person" and sum(last in n for n in self.world.names.values()) == 1:
+        if (
+            chance < 0.1
+            and kind.naming == "person"
+            and sum(last in n for n in self.world.names.values()) == 1
+        ):
             return self.pick([last, last, f"Dr. {last}", f"Mr {last}"])
         if 0.1 < chance < 0.14 and len(last) > 6:
             return name[:-3] + name[-2:]
         if 0.14 < chance < 0.26:
             noun = self.noun(kind, False)
-            return self.pick([f"the {noun} {name}", f"the {name} {noun}", f"the {noun} called {name}", f"{noun} '{name}'"])
+            return self.pick(
+                [
+                    f"the {noun} {name}",
+                    f"the {name} {noun}",
+                    f"the {noun} called {name}",
+                    f"{noun} '{name}'",
+                ]
+            )
         return name.lower() if chance > 0.94 else name
 
     def entity(self, kind: Kind, among=None) -> Phrase:
@@ -107,14 +128,20 @@ class Speaker:
         return Phrase(self.name(thing, kind), {thing})
 
     def attribute(self, kind: Kind, *types: str) -> Attribute:
-        found = self.pick(a for a in self.world.attributes if a.owner is kind.root and (not types or a.type in types))
+        found = self.pick(
+            a
+            for a in self.world.attributes
+            if a.owner is kind.root and (not types or a.type in types)
+        )
         self.used.add(found.iri)
         return found
 
     def relation(self, kind: Kind) -> tuple[Relation, bool, Kind, list[tuple[str, str]]]:
         """Return a relation of a kind, whether that is its subject, the other kind, and the pairs."""
         ends = [(r, True) for r in self.world.relations if r.subject is kind.root]
-        relation, forward = self.pick(ends + [(r, False) for r in self.world.relations if r.object is kind.root])
+        relation, forward = self.pick(
+            ends + [(r, False) for r in self.world.relations if r.object is kind.root]
+        )
         if relation.iri in self.used:
             raise Unsayable
         self.used.add(relation.iri)
@@ -128,40 +155,71 @@ class Speaker:
     def category(self, kind: Kind, many: bool) -> Phrase | None:
         """Return a category's name as the noun for its members, as in "comedies"."""
         for relation in self.world.relations:
-            if relation.subject is kind and relation.object.naming == "listed" and relation.iri not in self.used:
+            if (
+                relation.subject is kind
+                and relation.object.naming == "listed"
+                and relation.iri not in self.used
+            ):
                 thing = self.pick(relation.object.members)
-                if (name := self.world.names[thing]) not in NATIONALITIES and relation.object.nouns[0] in CATEGORIES:
+                if (name := self.world.names[thing]) not in NATIONALITIES and relation.object.nouns[
+                    0
+                ] in CATEGORIES:
                     self.used |= {thing, relation.iri}
                     name = self.pick([name, name.lower()])
-                    return Phrase(plural(name) if many else name, {a for a, b in relation.pairs if b == thing})
+                    return Phrase(
+                        plural(name) if many else name, {a for a, b in relation.pairs if b == thing}
+                    )
         return None
 
     def described(self, kind: Kind, many: bool, depth: int = 0, conditions: int = 1) -> Phrase:
         text, things = self.noun(kind, many), set(kind.members)
         joint = ""
-        if conditions and self.rng.random() < 0.2 and (category := self.category(kind, many)):
-            (text, things), conditions = category, conditions - 1
+        if self.rng.random() < 0.3 and (category := self.category(kind, many)):
+            text, things = category
         for _ in range(conditions):
             condition = self.condition(kind, many, depth)
             things &= condition.things
             if condition.before and (self.rng.random() < 0.6 or not condition.after):
                 text = f"{self.pick(condition.before)} {text}"
             else:
-                text, joint = f"{text}{joint} {self.pick(condition.after)}", self.pick([" ", " and"]).rstrip()
+                text, joint = (
+                    f"{text}{joint} {self.pick(condition.after)}",
+                    self.pick([" ", " and"]).rstrip(),
+                )
         return Phrase(text, things)
 
     def extreme(self, kind: Kind, things: set[str], noun: str, size: int = 1) -> Phrase:
         attribute = self.attribute(kind, "number", "number", "year", "date")
         rises = self.rng.random() < 0.65
         if attribute.type != "number":
-            adjective = self.pick(["newest", "most recent", "latest"] if rises else ["oldest", "earliest", "first"])
-            forms = [f"{adjective} {noun}", f"{noun} {attribute.words[0]} {'last' if rises else 'first'}"]
+            adjective = self.pick(
+                ["newest", "most recent", "latest", "last"]
+                if rises
+                else ["oldest", "earliest", "first"]
+            )
+            forms = [
+                f"{adjective} {noun}",
+                f"{noun} {attribute.words[0]} {'last' if rises else 'first'}",
+            ]
         else:
-            degree = self.pick(["highest", "largest", "greatest"] if rises else ["lowest", "smallest"])
+            degree = self.pick(
+                ["highest", "largest", "greatest"] if rises else ["lowest", "smallest"]
+            )
             forms = [f"{noun} with the {degree} {self.pick(attribute.nouns)}"]
-            forms += [f"{DEGREES[a.lstrip('-')][1].replace('_', ' ')} {noun}" for a in attribute.words if (a[0] != "-") == rises] * 2
-        ranked = sorted((t for t in sorted(things) if t in attribute.values), key=attribute.values.get, reverse=rises)
-        if len(ranked) <= size or attribute.values[ranked[size]] == attribute.values[ranked[size - 1]]:
+            forms += [
+                f"{DEGREES[a.lstrip('-')][1].replace('_', ' ')} {noun}"
+                for a in attribute.words
+                if (a[0] != "-") == rises
+            ] * 2
+        ranked = sorted(
+            (t for t in sorted(things) if t in attribute.values),
+            key=attribute.values.get,
+            reverse=rises,
+        )
+        if (
+            len(ranked) <= size
+            or attribute.values[ranked[size]] == attribute.values[ranked[size - 1]]
+        ):
             raise Unsayable
         return Phrase(self.pick(forms), set(ranked[:size]))
 
@@ -173,7 +231,15 @@ class Speaker:
         owner, noun = self.entity(other, {b for _, b in pairs}), self.pick(relation.nouns)
         if other is kind.root and self.rng.random() < 0.25:
             twice = {a for a, b in pairs for c, d in pairs if b == c and d in owner.things}
-            return Phrase(self.pick([f"the {noun} of {owner.text}'s {noun}", f"the {noun} of the {noun} of {owner.text}"]), twice)
+            return Phrase(
+                self.pick(
+                    [
+                        f"the {noun} of {owner.text}'s {noun}",
+                        f"the {noun} of the {noun} of {owner.text}",
+                    ]
+                ),
+                twice,
+            )
         text = self.pick([f"the {noun} of {owner.text}"] * 2 + [f"{owner.text}'s {noun}"])
         return Phrase(text, {a for a, b in pairs if b in owner.things})
 
@@ -188,7 +254,9 @@ class Speaker:
             return Phrase(f"the {found.text}", found.things)
         return self.role(kind) if chance < 0.44 else self.entity(kind, among)
 
-    def linked(self, relation: Relation, forward: bool, other: str, many: bool, negated: bool = False) -> tuple[list[str], list[str]]:
+    def linked(
+        self, relation: Relation, forward: bool, other: str, many: bool, negated: bool = False
+    ) -> tuple[list[str], list[str]]:
         """Return the ways to say, after a noun and in a question, that something is related to `other`."""
         after, asked = [], []
         be, have, do = ("are", "have", "do") if many else ("is", "has", "does")
@@ -196,15 +264,33 @@ class Speaker:
         for verb in map(conjugate, relation.verbs):
             if verb.object_acts != forward:
                 forms = [verb.base if many else verb.third, verb.past, f"{have} {verb.participle}"]
-                forms = [f"{do}{no} {verb.base}", f"did{no} {verb.base}", f"{have} never {verb.participle}"] if negated else forms
+                forms = (
+                    [
+                        f"{do}{no} {verb.base}",
+                        f"did{no} {verb.base}",
+                        f"{have} never {verb.participle}",
+                    ]
+                    if negated
+                    else forms
+                )
                 asked += [f"{form}{verb.particle} {other}" for form in forms]
-                after += [f"{self.pick(['that', 'which'])} {form}{verb.particle} {other}" for form in forms[:2]]
+                after += [
+                    f"{self.pick(['that', 'which'])} {form}{verb.particle} {other}"
+                    for form in forms[:2]
+                ]
             else:
                 never = " not" * negated
-                asked += [f"{aux} {other}{never} {verb.base}{verb.particle}" for aux in ("does", "did")]
-                after += [f"{self.pick(['that ', ' '])}{other} {form}{verb.particle}".strip() for form in ([f"did not {verb.base}"] if negated else [verb.third, verb.past])]
+                asked += [
+                    f"{aux} {other}{never} {verb.base}{verb.particle}" for aux in ("does", "did")
+                ]
+                after += [
+                    f"{self.pick(['that ', ' '])}{other} {form}{verb.particle}".strip()
+                    for form in ([f"did not {verb.base}"] if negated else [verb.third, verb.past])
+                ]
                 if not verb.particle:
-                    asked.append(f"{self.pick([be, 'were' if many else 'was'])}{no} {verb.participle} by {other}")
+                    asked.append(
+                        f"{self.pick([be, 'were' if many else 'was'])}{no} {verb.participle} by {other}"
+                    )
                     after += [f"{'not ' * negated}{verb.participle} by {other}"] * 2
         for preposition in relation.prepositions if forward else ():
             after += [f"{f'that {be}{no} ' * negated}{preposition} {other}"] * 2
@@ -215,7 +301,9 @@ class Speaker:
             asked += [f"{have} {other} as {noun}"] * (not negated and self.rng.random() < 0.4)
         if not forward and relation.nouns and other[0].isupper() and not negated:
             noun = self.pick(relation.nouns)
-            asked.append(f"{be} {self.pick(['the ', ' '])}{plural(noun) if many else noun} of {other}")
+            asked.append(
+                f"{be} {self.pick(['the ', ' '])}{plural(noun) if many else noun} of {other}"
+            )
         if not forward and relation.prepositions and relation.subject is not relation.object:
             asked.append(f"{do}{no} have {other}" if negated else f"{have} {other}")
             after.append(f"{'without' if negated else 'with'} {other}")
@@ -231,33 +319,87 @@ class Speaker:
         if chance < 0.12:
             first, second = self.entity(other, among), self.entity(other, among)
             is_both = chance < 0.06 and holders(first.things) & holders(second.things)
-            text = f"{self.pick(['both ', 'both ', ' '])}{first.text} and {second.text}" if is_both else f"{self.pick(['either ', ' ', ' '])}{first.text} or {second.text}"
-            things = (operator.and_ if is_both else operator.or_)(holders(first.things), holders(second.things))
+            text = (
+                f"{self.pick(['both ', 'both ', ' '])}{first.text} and {second.text}"
+                if is_both
+                else f"{self.pick(['either ', ' ', ' '])}{first.text} or {second.text}"
+            )
+            things = (operator.and_ if is_both else operator.or_)(
+                holders(first.things), holders(second.things)
+            )
             return Condition(things, *self.linked(relation, forward, text.strip(), many))
-        if chance < 0.19:
+        below = [k for k in self.world.kinds if k.parent is other]
+        if chance < 0.135 and len(below) > 1:
+            first, second = self.rng.sample(below, 2)
+            text = f"both {indefinite(first.nouns[0])} and {indefinite(second.nouns[0])}"
+            return Condition(
+                holders({*first.members}) & holders({*second.members}),
+                *self.linked(relation, forward, text, many),
+            )
+        if chance < 0.145:
+            first, second = self.entity(other, among), self.entity(other, among)
+            things = set(kind.members) - holders(first.things | second.things)
+            return Condition(
+                things,
+                *self.linked(relation, forward, f"neither {first.text} nor {second.text}", many),
+            )
+        if chance < 0.16:
+            first, second = self.entity(other, among), self.entity(other, among)
+            things = (
+                holders(first.things) - holders(second.things)
+                if holders(first.things) & holders(second.things)
+                else self.pick([])
+            )
+            return Condition(
+                things, *self.linked(relation, forward, f"{first.text} but not {second.text}", many)
+            )
+        if chance < 0.21:
             target = self.entity(other, among)
-            return Condition(set(kind.members) - holders(target.things), *self.linked(relation, forward, target.text, many, True))
-        if chance < 0.26:
+            return Condition(
+                set(kind.members) - holders(target.things),
+                *self.linked(relation, forward, target.text, many, True),
+            )
+        if chance < 0.28:
             other, is_any = self.narrowed(other), self.rng.random() < 0.5
             text = f"{'any' if is_any else 'no'} {self.noun(other, self.rng.random() < 0.6)}"
-            return Condition(set(kind.members) - holders(set(other.members)), *self.linked(relation, forward, text, many, is_any))
-        if chance < 0.34:
+            return Condition(
+                set(kind.members) - holders(set(other.members)),
+                *self.linked(relation, forward, text, many, is_any),
+            )
+        if chance < 0.36:
             test, size = self.pick([operator.gt, operator.ge]), self.rng.randint(1, 4)
             text = f"{COMPARISONS[test][0]} {self.pick([str(size), SPELLED[size]])} {self.noun(other, size > 1)}"
             things = {a for a, count in Counter(a for a, _ in pairs).items() if test(count, size)}
             return Condition(things, *self.linked(relation, forward, text, many))
         target = self.target(other, among, depth)
-        is_modifier = forward and target.text in self.world.names.values() and other.naming in ("listed", "org", "place") and other is not kind.root
-        before = (NATIONALITIES.get(target.text, target.text),) * (is_modifier and sum(r.subject is kind.root and r.object is other for r in self.world.relations) == 1)
-        return Condition(holders(target.things), *self.linked(relation, forward, target.text, many), before if other.naming == "listed" or self.rng.random() < 0.3 else ())
+        is_modifier = (
+            forward
+            and target.text in self.world.names.values()
+            and other.naming in ("listed", "org", "place")
+            and other is not kind.root
+        )
+        before = (NATIONALITIES.get(target.text, target.text),) * (
+            is_modifier
+            and sum(r.subject is kind.root and r.object is other for r in self.world.relations) == 1
+        )
+        return Condition(
+            holders(target.things),
+            *self.linked(relation, forward, target.text, many),
+            before if other.naming == "listed" or self.rng.random() < 0.3 else (),
+        )
 
     def reached(self, kind: Kind) -> tuple[Kind, str, list[tuple[str, str]]]:
         """Return a kind two relations away, the preposition that leads there, and the pairs."""
         _, forward, middle, pairs = self.relation(kind)
         second, onward, far, more = self.relation(middle)
         ends = [{r.subject, r.object} for r in self.world.relations]
-        is_clear = {kind.root, far} not in ends and ends.count({kind.root, middle}) == ends.count({middle, far}) == 1
-        if not (forward and onward and second.prepositions and is_clear) or len({kind.root, middle, far}) < 3:
+        is_clear = {kind.root, far} not in ends and ends.count({kind.root, middle}) == ends.count(
+            {middle, far}
+        ) == 1
+        if (
+            not (forward and onward and second.prepositions and is_clear)
+            or len({kind.root, middle, far}) < 3
+        ):
             raise Unsayable
         return far, second.prepositions[0], [(a, c) for a, b in pairs for d, c in more if b == d]
 
@@ -265,31 +407,64 @@ class Speaker:
         far, preposition, pairs = self.reached(kind)
         goal = self.entity(far, {b for _, b in pairs})
         said = f"{preposition} {goal.text}"
-        return Condition({a for a, b in pairs if b in goal.things}, [said], [f"{'are' if many else 'is'} {said}"])
+        return Condition(
+            {a for a, b in pairs if b in goal.things}, [said], [f"{'are' if many else 'is'} {said}"]
+        )
 
     def compared(self, attribute: Attribute, many: bool) -> Condition:
         values, noun, rng = attribute.values, self.pick(attribute.nouns), self.rng
         be, have = ("are", "have") if many else ("is", "has")
         test, thing, chance = self.pick(COMPARISONS), self.pick(values), rng.random()
         bound = float(f"{values[thing]:.2g}")
-        text, unit = self.pick([f"{bound:g}", f"{bound:,g}"]), f" {attribute.unit}".rstrip()
-        adjectives = [DEGREES[a.lstrip("-")][0].replace("_", " ") for a in attribute.words if (a[0] != "-") == (test is operator.gt)]
+        text, unit = self.pick([f"{bound:.10g}", f"{bound:,.10g}"]), f" {attribute.unit}".rstrip()
+        adjectives = [
+            DEGREES[a.lstrip("-")][0].replace("_", " ")
+            for a in attribute.words
+            if (a[0] != "-") == (test is operator.gt)
+        ]
         if chance < 0.25 and test in (operator.gt, operator.lt):
             is_mean = chance < 0.1
             bound = sum(values.values()) / len(values) if is_mean else values[thing]
-            text, unit = self.pick(["average", "the average"]) if is_mean else self.name(thing, attribute.owner), ""
-            had = [f"a {'higher' if test is operator.gt else 'lower'} {noun} than {text}"] + [f"{indefinite(noun)} {COMPARISONS[test][2]} {text}"] * is_mean
+            text, unit = (
+                self.pick(["average", "the average"])
+                if is_mean
+                else self.name(thing, attribute.owner),
+                "",
+            )
+            had = [f"a {'higher' if test is operator.gt else 'lower'} {noun} than {text}"] + [
+                f"{indefinite(noun)} {COMPARISONS[test][2]} {text}"
+            ] * is_mean
         elif chance < 0.35:
             top = float(f"{bound * 1.6:.2g}")
-            had = f"{indefinite(noun)} between {text} and {top:g}{unit}"
-            return Condition({t for t, v in values.items() if bound <= v <= top}, [f"with {had}"], [f"{have} {had}"])
+            had = f"{indefinite(noun)} between {text} and {top:.10g}{unit}"
+            return Condition(
+                {t for t, v in values.items() if bound <= v <= top},
+                [f"with {had}"],
+                [f"{have} {had}"],
+            )
         else:
             sign = self.pick(COMPARISONS[test])
-            had = [f"{indefinite(noun)} {'of ' * (' ' in sign)}{sign} {text}{self.pick([unit, ' ']).rstrip()}"]
-            had += [f"{sign} {text}{unit}"] * (bool(unit) and (not attribute.words or attribute.unit in " ".join(attribute.nouns)))
-        been = [f"{adjective} than {text}{unit}" for adjective in adjectives] * 2 * (test in (operator.gt, operator.lt))
-        done = [f"{verb}{'s' * (not many)} {COMPARISONS[test][0]} {text}{unit}" for verb in [VERBS.get(noun)] if verb] * 3
-        after = [f"with {form}" for form in had] + been + [f"that {form}" for form in [f"{have} {had[0]}", *done]]
+            had = [
+                f"{indefinite(noun)} {'of ' * (' ' in sign)}{sign} {text}{self.pick([unit, ' ']).rstrip()}"
+            ]
+            had += [f"{sign} {text}{unit}"] * (
+                bool(unit) and (not attribute.words or attribute.unit in " ".join(attribute.nouns))
+            )
+        been = (
+            [f"{adjective} than {text}{unit}" for adjective in adjectives]
+            * 2
+            * (test in (operator.gt, operator.lt))
+        )
+        done = [
+            f"{verb}{'s' * (not many)} {COMPARISONS[test][0]} {text}{unit}"
+            for verb in [VERBS.get(noun)]
+            if verb
+        ] * 3
+        after = (
+            [f"with {form}" for form in had]
+            + been
+            + [f"that {form}" for form in [f"{have} {had[0]}", *done]]
+        )
         asked = [f"{have} {form}" for form in had] + [f"{be} {form}" for form in been] + done
         return Condition({t for t, v in values.items() if test(v, bound)}, after, asked)
 
@@ -302,8 +477,17 @@ class Speaker:
             (f"since {year}", year, 9999), (f"between {year - 4} and {year + 5}", year - 4, year + 5), (f"in the {decade}s", decade, decade + 9),
         ])  # fmt: skip
         said = f"{self.pick(attribute.words)} {text}"
-        after = [said, said, f"that {'were' if many else 'was'} {said}", f"from {year}" * (low == high)]
-        return Condition({t for t, y in years.items() if low <= y <= high}, after, [f"{'were' if many else 'was'} {said}"])
+        after = [
+            said,
+            said,
+            f"that {'were' if many else 'was'} {said}",
+            f"from {year}" * (low == high),
+        ]
+        return Condition(
+            {t for t, y in years.items() if low <= y <= high},
+            after,
+            [f"{'were' if many else 'was'} {said}"],
+        )
 
     def condition(self, kind: Kind, many: bool, depth: int) -> Condition:
         if self.rng.random() < 0.15:
@@ -320,7 +504,14 @@ class Speaker:
         things = {thing for thing, other in attribute.values.items() if str(other) == value}
         if attribute.type == "flag":
             said = f"{'not ' * (value == 'False')}{noun}"
-            return Condition(things, [f"that {be} {said}"], [f"{be} {said}"], (said,) * (" " not in said))
+            return Condition(
+                things, [f"that {be} {said}"], [f"{be} {said}"], (said,) * (" " not in said)
+            )
         shown, is_category = self.pick([value, value, f"'{value}'"]), attribute.type == "category"
         after = [f"with {noun} {shown}", f"whose {noun} is {shown}", f"with the {noun} {shown}"]
-        return Condition(things, after, [f"{have} the {noun} {shown}", f"{be} {value}" * is_category], (value,) * is_category)
+        return Condition(
+            things,
+            after,
+            [f"{have} the {noun} {shown}", f"{be} {value}" * is_category],
+            (value,) * is_category,
+        )

@@ -94,7 +94,8 @@ class Builder:
         self.things = Namespace(f"https://example.org/{domain}/id/")
         self.label = rng.choice([RDFS.label] * 4 + [self.terms.name] * 2 + [None])
         self.world.is_named_by_property = self.label == self.terms.name
-        self.is_typed, self.is_snake = rng.random() < 0.88, rng.random() < 0.25
+        self.is_typed, self.is_snake = rng.random() < 0.9, rng.random() < 0.25
+        self.has_folders = rng.random() < 0.5
         self.states_parents, self.is_opaque = rng.random() < 0.4, rng.random() < 0.4
         self.kinds: dict[str, Kind] = {}
         self.add = self.world.graph.add
@@ -111,9 +112,12 @@ class Builder:
     def term(self, name: str) -> URIRef:
         return self.terms[words(name).replace(" ", "_") if self.is_snake else name]
 
-    def thing(self, name: str) -> str:
+    def thing(self, name: str, kind: str) -> str:
         is_numbered = self.label and self.is_opaque
-        iri = self.things[str(len(self.world.names)) if is_numbered else name.replace(" ", "_")]
+        folder = f"{kind.lower()}/" * self.has_folders
+        iri = self.things[
+            folder + (str(len(self.world.names)) if is_numbered else name.replace(" ", "_"))
+        ]
         self.world.names[str(iri)] = name
         if self.label:
             self.add((iri, self.label, Literal(name)))
@@ -123,7 +127,10 @@ class Builder:
         naming, (size,), nouns, children = fields(line, 4)
         names = [item.removeprefix("= ") for item in naming] if naming[0][0] == "=" else []
         while len(names) < int(size):
-            if (fresh := invent_name(naming[0], self.rng)) not in [*names, *self.world.names.values()]:
+            if (fresh := invent_name(naming[0], self.rng)) not in [
+                *names,
+                *self.world.names.values(),
+            ]:
                 names.append(fresh)
         style = "listed" if naming[0][0] == "=" else naming[0]
         family = {name: Kind([words(name)] * 4 + nouns, [], style)}
@@ -132,7 +139,7 @@ class Builder:
             family[child] = Kind([words(child)], [], style, family[parent or name])
             self.add((self.terms[child], RDFS.subClassOf, self.terms[parent or name]))
         called = {kind: key for key, kind in family.items()}
-        for member in map(self.thing, names):
+        for member in [self.thing(text, name) for text in names]:
             kind = own = self.rng.choice(list(family.values()))
             while kind:
                 kind.members.append(member)
@@ -160,13 +167,17 @@ class Builder:
                 self.add((first, self.term(ends.split()[name[0] != "^"].lower() + "Item"), second))
             else:
                 self.add((first, link, second))
-        self.world.relations.append(Relation(str(link), subject, goal, nouns, verbs, prepositions, pairs))
+        self.world.relations.append(
+            Relation(str(link), subject, goal, nouns, verbs, prepositions, pairs)
+        )
 
     def value(self, kind: list[str]) -> object:
         (name, *rest), rng = kind[0].split(), self.rng
         if name in ("category", "flag", "code"):
             options = {"category": [*rest, *kind[1:]], "flag": [True, False]}
-            return rng.choice(options.get(name) or [f"{rng.choice('ACEZ')}{rng.randint(1000, 9999)}"])
+            return rng.choice(
+                options.get(name) or [f"{rng.choice('ACEZ')}{rng.randint(1000, 9999)}"]
+            )
         low, high = map(int, rest)
         if name == "date":
             return f"{rng.randint(low, high)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"
@@ -179,7 +190,9 @@ class Builder:
         members = [member for member in self.kinds[owner].members if self.rng.random() < 0.96]
         values = {member: self.value(kind) for member in members}
         for member, value in values.items():
-            literal = Literal(str(value), datatype=XSD.decimal) if sort == "float" else Literal(value)
+            literal = (
+                Literal(str(value), datatype=XSD.decimal) if sort == "float" else Literal(value)
+            )
             literal = Literal(value, datatype=XSD.date) if sort == "date" else literal
             if is_boxed:
                 self.add((URIRef(member), link, box := BNode()))
@@ -188,7 +201,9 @@ class Builder:
             else:
                 self.add((URIRef(member), link, literal))
         sort = "number" if sort in ("int", "float", "money") else sort
-        self.world.attributes.append(Attribute(str(link), self.kinds[owner], sort, nouns, said, "".join(unit), values))
+        self.world.attributes.append(
+            Attribute(str(link), self.kinds[owner], sort, nouns, said, "".join(unit), values)
+        )
 
 
 def invent_world(domain: str, rng: random.Random) -> World:

@@ -1,0 +1,187 @@
+"""The planner on whole questions: on the demo graph, and on small graphs of other shapes."""
+
+import random
+
+from statistics import fmean
+
+import pytest
+from servers import oxigraph_server
+
+from kgagents.core.files import demo_folder
+from kgagents.core.settings import Config, GraphConfig
+from kgagents.knowledge.opened import open_graph
+from kgagents.planner import sampling
+from kgagents.planner.asking import ask_planner
+from kgagents.planner.examples import remember
+from kgagents.planner.planning import propose
+from kgagents.scoring.metrics import row_scores
+from kgagents.scoring.questions import read_questions
+
+DEMO = str(demo_folder() / "missions.ttl")
+QUESTIONS = read_questions(demo_folder() / "questions.jsonl")
+BY_SPELLING = dict.fromkeys(["entities", "properties", "classes", "literals"], "fuzzy")
+
+
+def opened(source, **options):
+    return open_graph(GraphConfig(source=str(source), **options), Config())
+
+
+def written(tmp_path, turtle):
+    prefixes = (
+        "@prefix : <http://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> ."
+    )
+    (tmp_path / "graph.ttl").write_text(prefixes + turtle)
+    return opened(tmp_path / "graph.ttl")
+
+
+def short(answer):
+    return {tuple(value and value.rpartition("/")[2] for value in row) for row in answer.rows}
+
+
+def accuracy(graph, questions=QUESTIONS[::2]):
+    return fmean(row_scores(ask_planner(graph, q.text).rows, q.answers).accuracy for q in questions)
+
+
+@pytest.fixture(scope="module")
+def demo():
+    return opened(DEMO)
+
+
+def test_the_demo_questions(demo):
+    assert accuracy(demo, QUESTIONS) >= 0.9
+
+
+def test_on_an_endpoint(tmp_path):
+    with oxigraph_server(tmp_path / "store", DEMO) as url:
+        assert accuracy(opened(url), QUESTIONS[::5]) >= 0.85
+
+
+def test_without_an_embedder():
+    graph = opened(DEMO, **BY_SPELLING)
+    assert graph.embedder is None and accuracy(graph) >= 0.8
+
+
+def test_on_a_sample_of_the_graph(monkeypatch):
+    monkeypatch.setattr(sampling, "MAX_TRIPLES", 2000)
+    assert accuracy(opened(DEMO)) >= 0.85
+
+
+@pytest.mark.parametrize(
+    "question, where",
+    [
+        (
+            "Which rovers weigh more than 0.5 tonnes?",
+            "?x a space:Rover ; space:mass ?m FILTER(?m > 500)",
+        ),
+        (
+            "Which missions were launched in the 1950s?",
+            "?x space:launchDate ?d FILTER(YEAR(?d) < 1960)",
+        ),
+        (
+            "Which missions were launched in August 1977?",
+            "?x space:launchDate ?d FILTER(YEAR(?d) = 1977 && MONTH(?d) = 8)",
+        ),
+        (
+            "Which rockets are taller than average?",
+            "?x space:height ?h { SELECT (AVG(?g) AS ?a) { [] space:height ?g } } FILTER(?h > ?a)",
+        ),
+        (
+            "Which agencies have no rovers?",
+            "?x a space:Agency MINUS { [] a space:Rover ; space:agency ?x }",
+        ),
+        (
+            "Which missions have the same rocket as Cassini?",
+            "?x space:rocket/^space:rocket id:Cassini FILTER(?x != id:Cassini)",
+        ),
+        ("What is the second largest planet?", "BIND(id:Saturn AS ?x)"),
+        ("Which missions visited the largest planet?", "?x space:target id:Jupiter"),
+        ("Which instruments does the heaviest rover carry?", "?x space:carriedBy id:Perseverance"),
+        ("Which rocket launched Voyger 2?", "id:Voyager_2 space:rocket ?x"),
+        (
+            "Which mission names start with 'Voy'?",
+            "[] a space:Mission ; rdfs:label ?x FILTER(STRSTARTS(?x, 'Voy'))",
+        ),
+    ],
+)
+def test_constructions(demo, question, where):
+    expected = demo.run(f"SELECT ?x {{ {where} }}").lexical_rows()
+    assert {*ask_planner(demo, question).rows} == {*expected}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who composed the Goldberg Variations?",
+        "Which missions visited Krypton?",
+        "What is the budget of NASA?",
+        "Hello",
+    ],
+)
+def test_what_the_graph_cannot_answer_gets_no_answer(demo, question):
+    answer = ask_planner(demo, question)
+    assert answer.sparql is None and answer.rows == [] and answer.text
+
+
+def test_ignored_words_are_shown_and_lower_the_confidence(demo):
+    plain, padded = (
+        ask_planner(demo, f"Which rovers went to Mars{end}?") for end in ("", " secretly")
+    )
+    assert "secretly" in padded.text and padded.confidence < plain.confidence
+
+
+def test_a_graph_with_no_types_or_labels(tmp_path):
+    graph = written(
+        tmp_path,
+        """
+        :Alien :directedBy :Ridley_Scott ; :releaseYear 1979 . :Gladiator :directedBy :Ridley_Scott ; :releaseYear 2000 .
+        :Jaws :directedBy :Steven_Spielberg ; :releaseYear 1975 . :Ridley_Scott :bornIn :England .""",
+    )
+    assert short(ask_planner(graph, "Who directed Jaws?")) == {("Steven_Spielberg",)}
+    assert short(ask_planner(graph, "How many films did Ridley Scott direct?")) == {("2",)}
+    assert short(ask_planner(graph, "Where was the director of Alien born?")) == {("England",)}
+
+
+def test_blank_nodes_and_ties(tmp_path):
+    graph = written(
+        tmp_path,
+        """
+        :a a :Lamp ; rdfs:label "Arc" ; :price [ :amount 40 ; :currency "EUR" ] .
+        :b a :Lamp ; rdfs:label "Bulb" ; :price [ :amount 5 ; :currency "EUR" ] .
+        :c a :Lamp ; rdfs:label "Cone" ; :price [ :amount 5 ; :currency "EUR" ] .""",
+    )
+    assert short(ask_planner(graph, "What is the price of Arc?")) == {("40",)}
+    assert short(ask_planner(graph, "What is the cheapest lamp?")) == {("b",), ("c",)}
+
+
+def test_rows_of_tables_are_given_by_name(tmp_path):
+    rows = [(1, "Ada", 36), (2, "Bo", 20)]
+    graph = written(
+        tmp_path,
+        "".join(
+            f"<http://db/pilot/pid={n}> a <http://db/pilot> ; <http://db/pilot#pid> {n} ; "
+            f"<http://db/pilot#pilotname> '{name}' ; <http://db/pilot#age> '{age}' ."
+            for n, name, age in rows
+        ),
+    )
+    assert ask_planner(graph, "Which pilots are older than 30?").rows == [("Ada",)]
+
+
+def test_a_confirmed_pair_outlives_the_cache(tmp_path):
+    graph = written(tmp_path, ":a :p 1 .")
+    remember(graph, [("What is the magic number?", "SELECT ?n { ?s ?p ?n }")])
+    (tmp_path / "graph.ttl").write_text("<urn:a> <urn:p> 2 .")
+    again = open_graph(graph.options, Config(), refresh=True)
+    assert ask_planner(again, "what is the magic number").rows == [("2",)]
+
+
+def test_any_string_of_words_ends_in_candidates_or_a_refusal(demo):
+    words = """which how many not no or and both than average most top 3 1977 2.5 second each same as sorted by between
+        missions rovers moons agency mass radius name type Mars Juno NASA failed orbits is of the 'a"b\\' } # , ? heaviest
+        older 0 -5 1e99 99999999999999999999 Ünï 火星 those only""".split()
+    rng, last = random.Random(0), None
+    for _ in range(60):
+        question = " ".join(rng.choices(words, k=rng.randint(1, 10)))
+        proposal = propose(demo, question, limit=2, after=last if rng.random() < 0.3 else None)
+        assert proposal.refusal or proposal.candidates, question
+        for last in proposal.candidates:
+            assert 0 <= last.confidence <= 1 and last.reading
