@@ -38,23 +38,38 @@ class _Candidate:
 
 class _Aligner:
     def __init__(
-        self, scout: Scout, profiles: Mapping[str, Profile], inclusions: Sequence[Inclusion]
+        self,
+        scout: Scout,
+        profiles: Mapping[str, Profile],
+        references: Mapping[str, list[Reference]],
     ) -> None:
         self.scout, self.ontology, self.profiles = scout, scout.ontology, profiles
-        self.references = find_references(scout, profiles, inclusions)
+        self.references = {table: references.get(table, []) for table in profiles}
         self.entities: dict[str, Entity] = {}
         self.links: list[Link] = []
         self.linked: dict[tuple[str, str], list[_Candidate]] = {}
-        self.layouts = {name: self._layout(name, ()) for name in profiles}
+        self.layouts: dict[str, Layout] = {}
+        for table, found in self.references.items():
+            foreign = {column: one.target for one in reversed(found) for column in one.columns}
+            self.layouts[table] = best_layout(scout, profiles[table], foreign)
 
-    def _layout(self, table: str, plain: Sequence[str]) -> Layout:
-        foreign = {
-            column: one.target
-            for one in reversed(self.references[table])
-            for column in one.columns
-            if column not in plain
+    def align(self, inclusions: Sequence[Inclusion], base: str, language: str | None) -> None:
+        for table, layout in self.layouts.items():
+            pin = self.scout.steering.pins.get((table, ""), "")
+            if pin or (pin == "" and layout.score > 0.12 and not self.is_junction(table)):
+                self.add_entities(table, base, language)
+        self.share_identities(inclusions)
+        for table in self.profiles:
+            self.add_links(table)
+
+    def usable_references(self) -> dict[str, list[Reference]]:
+        """Drop the references that gave no link, so that their columns get a second chance."""
+        return {
+            table: [
+                r for r in found if (table, r.columns[0]) in self.linked or not self.of_table(table)
+            ]
+            for table, found in self.references.items()
         }
-        return best_layout(self.scout, self.profiles[table], foreign)
 
     def groups(self, table: str) -> list[list[Reference]]:
         """Return the possible targets of each foreign key of a table."""
@@ -116,6 +131,13 @@ class _Aligner:
                     score = (0.45 * sureness + 0.55 * named * sureness**0.3) * (
                         first * second
                     ) ** 0.3
+                    used = [
+                        (k.subject.entity, k.property, k.object.entity)
+                        for k in self.links
+                        if k.table == table
+                    ]
+                    score -= 0.2 * ((start.entity, hop.property, end.entity) in used)
+                    score *= sureness > 0.6 or named > 0.5
                     found.append(_Candidate(score + 5 * (hop.property in pins), start, hop, end))
         return sorted((one for one in found if one.score > 0.3), key=lambda one: -one.score)
 
@@ -262,13 +284,11 @@ def propose_plan(
     language: str | None = None,
 ) -> Proposal:
     """Return the best plan that names, values and the ontology's structure support."""
-    aligner = _Aligner(scout, profiles, inclusions)
-    for table, layout in aligner.layouts.items():
-        pin = scout.steering.pins.get((table, ""), "")
-        if pin or (pin == "" and layout.score > 0.12 and not aligner.is_junction(table)):
-            aligner.add_entities(table, base, language)
-    aligner.share_identities(inclusions)
-    for table in profiles:
-        aligner.add_links(table)
+    references = find_references(scout, profiles, inclusions)
+    aligner = _Aligner(scout, profiles, references)
+    aligner.align(inclusions, base, language)
+    if (usable := aligner.usable_references()) != aligner.references:
+        aligner = _Aligner(scout, profiles, usable)
+        aligner.align(inclusions, base, language)
     plan = Plan(base=base, entities=tuple(aligner.entities.values()), links=tuple(aligner.links))
     return Proposal(plan, tuple(_choices(aligner, plan)))

@@ -89,7 +89,10 @@ class Builder:
 
     def _name_parts(self, kind: str) -> tuple[str, str] | None:
         """Return the properties for given and family names, if a class has both."""
-        found = []
+        ontology, found = self.scout.ontology, list[str]()
+        # A broad vocabulary offers many properties that nobody expects to be filled.
+        if sum(ontology.is_a(kind, p.domains) for p in ontology.properties.values()) > 20:
+            return None
         for spellings in (("first", "given"), ("last", "family")):
             scores = {
                 iri: self.scout.score((word, "name"), iri)

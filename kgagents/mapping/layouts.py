@@ -15,7 +15,15 @@ from scipy.optimize import linear_sum_assignment
 
 from .matching import words_of
 from .profiles import KEY_WORDS, Column, Profile
-from .scouting import THRESHOLD, Hop, Scout, Slot, header_words, language_in
+from kgagents.mapping.scouting import (
+    THRESHOLD,
+    Hop,
+    Scout,
+    Slot,
+    header_words,
+    language_in,
+    table_words,
+)
 
 # %% ../../nbs/mapping/19_layouts.ipynb #5f5d4d24
 _MAX_NODES = 8
@@ -48,18 +56,17 @@ class _Search:
         self.profile, self.columns = profile, columns
         self.votes = self._votes()
         self.relevant = sorted(self.votes, key=lambda kind: -self.votes[kind])[:25]
-        self.named = {
-            iri: score
-            for column in columns
-            for iri, score in self._links_named(column)
-            if score > 0.45
-        }
+        self.named: dict[str, float] = {}
+        for column in columns:
+            for iri, score in self._links_named(column):
+                if score > max(0.45, self.named.get(iri, 0)):
+                    self.named[iri] = score
 
     def _links_named(self, column: Column) -> Iterator[tuple[str, float]]:
         asked = header_words(column.name)
         if (pin := self.scout.steering.pins.get((column.table, column.name))) is not None:
             yield pin, 1.0
-        for words in {asked, asked[:-1], asked[:1]} - {()}:
+        for words in filter(None, dict.fromkeys([asked, asked[:-1], asked[:1]])):
             for iri in self.scout.properties(words)[:6]:
                 yield iri, self.scout.score(words, iri)
 
@@ -89,19 +96,22 @@ class _Search:
             return self.scout.slots(column, node.kind, None, None)
         parent = nodes[node.parent].kind
         slots = self.scout.slots(column, node.kind, parent, node.hop)
-        # A property that the parent could take as well is no sign of a further thing.
-        own = set(self.scout.context(node.kind, node.hop.property)) - set(
-            self.scout.context(parent)
-        )
-        if own.intersection(words_of(column.name)):
+        own = set(self.scout.context(node.kind, node.hop.property))
+        words = header_words(column.name)
+        if own.difference(self.scout.context(parent)).intersection(words) or not slots:
             return slots
-        return [
-            replace(slot, score=slot.score * 0.6)
-            if slot.role == "value"
-            and self.scout.domain_fit(parent, self.ontology.properties[slot.term]) > 0.8
-            else slot
-            for slot in slots
-        ]
+        if not column.values:
+            return []
+        # A bare "id" or "name", or a property open to the parent too, is no sign of a further thing.
+        is_bare = all(word in KEY_WORDS or word in ("name", "title") for word in words)
+
+        def weight(slot: Slot) -> float:
+            if slot.role != "value" or slot.score > 2:
+                return 1.0
+            is_shared = self.scout.domain_fit(parent, self.ontology.properties[slot.term]) > 0.8
+            return 0.55 if is_bare or is_shared else 0.92
+
+        return [replace(slot, score=slot.score * weight(slot)) for slot in slots]
 
     def assign(self, nodes: tuple[Node, ...], bonus: float) -> Layout:
         offers: dict[tuple[int, tuple[object, ...]], tuple[int, Slot]] = {}
@@ -123,6 +133,7 @@ class _Search:
         pairs = [(r, c) for r, c in zip(*linear_sum_assignment(-gains), strict=True) if gains[r, c]]
         uses = {self.columns[row].name: offers[row, seats[seat]] for row, seat in pairs}
         earned = sum(gains[pair] for pair in pairs) - sum(node.cost for node in nodes)
+        earned -= 0.15 * sum(not self.ontology.classes[node.kind].is_described for node in nodes)
         return Layout(nodes, uses, float(earned + bonus - self._clashes(uses)))
 
     def _clashes(self, uses: Mapping[str, tuple[int, Slot]]) -> float:
@@ -135,17 +146,25 @@ class _Search:
         )
 
     def _node(self, nodes: Sequence[Node], parent: int, kind: str) -> Node | None:
-        """Return the best way to add a class below a node."""
-        taken = {(node.parent, node.hop, node.kind) for node in nodes}
-        hops = [
-            (hop, min(sureness, 1) * (0.8 + 0.2 * self.named.get(hop.property, 0)))
-            for hop, sureness in self.scout.hops(nodes[parent].kind, kind)
-            if (parent, hop, kind) not in taken
-        ]
-        hop, quality = max(hops, key=lambda item: item[1], default=(None, 0))
-        return Node(kind, parent, hop, 0.02 + 0.3 * (1 - quality)) if quality > 0.45 else None
+        """Return the best way to add a class below a node. A guess among many ways costs more."""
+        hops, label = self.scout.hops(nodes[parent].kind, kind), words_of(self.ontology.label(kind))
+        ranked = []
+        for hop, sureness in hops[:30]:
+            own = self.scout.matcher.phrase(label, words_of(self.ontology.label(hop.property)))
+            named = max(self.named.get(hop.property, 0), own)
+            rivals = sum(h.is_forward == hop.is_forward and s > sureness - 0.05 for h, s in hops)
+            doubt = 0.05 + 0.1 * min(rivals - 1, 4)
+            sureness -= 0.5 * bool(self.ontology.properties[hop.property].datatypes)
+            ranked.append(
+                (0.3 * (1 - min(sureness, 1)) + doubt * (1 - min(named, 1)), sureness, hop)
+            )
+        cost, sureness, hop = min(ranked, key=lambda way: way[0], default=(0, 0, Hop("")))
+        return (
+            Node(kind, parent, hop, 0.02 + 0.08 * bool(parent) + cost) if sureness > 0.5 else None
+        )
 
     def extensions(self, nodes: tuple[Node, ...]) -> Iterator[tuple[Node, ...]]:
+        named = [known for known in self.scout.linking if known.iri in self.named]
         for parent, node in enumerate(nodes):
             for kind in self.relevant:
                 if self.ontology.suits(kind, [one.kind for one in nodes]):
@@ -154,11 +173,20 @@ class _Search:
                     yield (*nodes, child)
                 elif parent == 0:
                     yield from self._through(nodes, kind)
-            for known in self.scout.linking:
-                fit = self.scout.domain_fit(node.kind, known) * (known.iri in self.named)
-                for kind in sorted(known.ranges)[:3] if fit and not known.members else ():
-                    child = Node(kind, parent, Hop(known.iri), 0.02 + 0.3 * (1 - fit))
-                    if child not in nodes:
+            for known in named:
+                fit = self.scout.domain_fit(node.kind, known)
+                cost = (
+                    0.02 + 0.12 * bool(parent) + 0.3 * (1 - fit) + 0.1 * (1 - self.named[known.iri])
+                )
+                cost += 0.2 * bool(known.datatypes)  # plain text would do
+                narrower = [k for k in self.relevant[:8] if self.ontology.is_a(k, known.ranges)]
+                for kind in (
+                    [*sorted(known.ranges)[:3], *narrower] if fit and not known.members else ()
+                ):
+                    child = Node(
+                        kind, parent, Hop(known.iri), cost + 0.005 * (kind not in known.ranges)
+                    )
+                    if all((one.parent, one.hop) != (parent, child.hop) for one in nodes):
                         yield (*nodes, child)
 
     def _through(self, nodes: tuple[Node, ...], kind: str) -> Iterator[tuple[Node, ...]]:
@@ -207,7 +235,7 @@ def detours(scout: Scout, start: str, end: str) -> list[tuple[str, Hop, Hop, flo
 
 # %% ../../nbs/mapping/19_layouts.ipynb #051f19be
 def _bonus(scout: Scout, profile: Profile, kind: str, foreign: Mapping[str, str]) -> float:
-    bonus = 1.2 * max(scout.score(header_words(profile.name), kind) - 0.25, 0) ** 1.5
+    bonus = 1.2 * max(scout.score(table_words(profile.name), kind) - 0.25, 0) ** 1.5
     for name, table in foreign.items():
         asked = tuple(word for word in header_words(name) if word not in KEY_WORDS)
         scores = [0.0]
@@ -228,7 +256,7 @@ def best_layout(scout: Scout, profile: Profile, foreign: Mapping[str, str]) -> L
     """Return the layout of a table. `foreign` has the table that each foreign key leads to."""
     columns = [column for name, column in profile.columns.items() if name not in foreign]
     search = _Search(scout, profile, columns)
-    kinds = [*scout.classes(header_words(profile.name))[:6], *search.relevant]
+    kinds = [*scout.classes(table_words(profile.name))[:6], *search.relevant]
     if pin := scout.steering.pins.get((profile.name, "")):
         kinds = [pin]
     bonuses = {kind: _bonus(scout, profile, kind, foreign) for kind in kinds}

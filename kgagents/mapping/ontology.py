@@ -35,6 +35,7 @@ class Named:
     names: tuple[str, ...]
     comment: str = ""
     codes: tuple[str, ...] = ()
+    is_described: bool = True
 
 
 @dataclass(frozen=True)
@@ -184,7 +185,8 @@ class _Triples:
         names = dict.fromkeys([*labels, name_from_iri(iri), *self.get(iri, ALIAS)])
         comments = self.get(iri, SKOS + "definition", RDFS + "comment", SKOS + "scopeNote")
         comment = " ".join(comments[0].split()) if comments else ""
-        return Named(iri, tuple(names), comment, tuple(self.get(iri, SKOS + "notation")))
+        codes = tuple(self.get(iri, SKOS + "notation"))
+        return Named(iri, tuple(names), comment, codes, iri in self.of)
 
 # %% ../../nbs/mapping/06_ontology.ipynb #e66937eb
 def _datatype(triples: _Triples, iri: str) -> str | None:
@@ -244,8 +246,11 @@ def _property(triples: _Triples, iri: str, classes: Collection[str]) -> Property
     inverses = triples.get(iri, OWL + "inverseOf") + triples.to.get((OWL + "inverseOf", iri), [])
     is_minor = not types or triples.get(iri, OWL + "deprecated") not in ([], ["false"])
     users = [user for r in restrictions for user in triples.to.get((SUBCLASS, r), [])]
+    named = triples.named(iri)
+    units = [name_from_iri(d) for d in datatypes if not d.startswith((XSD, RDF, RDFS))]
+    named = replace(named, names=(*named.names, *(f"{name_from_iri(iri)} {u}" for u in units)))
     return Property(
-        **vars(triples.named(iri)), kind=kind, ranges=things, datatypes=datatypes,
+        **vars(named), kind=kind, ranges=things, datatypes=datatypes,
         domains=frozenset(one for one in domains if one in classes),
         members=tuple(map(triples.named, members)), is_closed=is_closed and bool(members),
         is_functional=OWL + "FunctionalProperty" in types, is_minor=is_minor,
@@ -313,7 +318,12 @@ def read_ontology(store: pyoxigraph.Store, declared: Mapping[str, str]) -> Ontol
         for iri in kinds
     }
     own = {name: space for name, space in declared.items() if name}
-    prefixes = Prefixes(own | invent_prefixes([*kinds, *names], own))
+    own |= invent_prefixes([*kinds, *names], own)
+    if (space := kinds[0].removesuffix(local_name(kinds[0]))) not in (
+        COMMON_PREFIXES | own
+    ).values():
+        own.setdefault("ns", space)
+    prefixes = Prefixes(own)
     counts = tuple(count for iri in kinds for count in _counts(triples, iri))
     above_sets = {iri: frozenset(parents) for iri, parents in above.items()}
     return Ontology(classes, properties, above_sets, frozenset(triples.iris), counts, prefixes)

@@ -55,6 +55,7 @@ class Column:
     values: tuple[str, ...]
     separator: str | None = None
     density: float = 0.0
+    position: int = 0
 
     @property
     def is_unique(self) -> bool:
@@ -132,7 +133,8 @@ def _column(db: Database, table: Table, name: str) -> Column:
         f"GROUP BY v ORDER BY count(*) DESC, hash(v) LIMIT {MAX_CODES + 1}"
     )
     density = distinct / span if span else 0.0
-    return Column(table.name, name, kind, usual, filled, distinct, (*values,), separator, density)
+    facts = kind, usual, filled, distinct, (*values,), separator, density, table.columns.index(name)
+    return Column(table.name, name, *facts)
 
 # %% ../../nbs/mapping/05_profiles.ipynb #c6a52ebe
 @dataclass(frozen=True)
@@ -216,7 +218,8 @@ class Inclusion:
         """Whether the values alone show that one column refers to the other."""
         if self.parent.kind in ("integer", "year"):
             return self.share > 0.9 and self.parent.density**self.child.distinct < 0.003
-        return self.share >= 0.7 and not self.child.is_flag
+        is_varied = self.child.distinct > 1 or self.child.table != self.parent.table
+        return self.share >= 0.7 and is_varied and not self.child.is_flag
 
 
 def _values(tables: Mapping[str, Table], column: Column) -> str:

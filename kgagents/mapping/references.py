@@ -62,6 +62,10 @@ def _by_property(scout: Scout, child: Column, parent: Column) -> float:
 
 def _strength(scout: Scout, inclusion: Inclusion, profiles: Mapping[str, Profile]) -> float:
     child, parent = inclusion.child, inclusion.parent
+    if child.table != parent.table and [*profiles[child.table].columns] == [
+        *profiles[parent.table].columns
+    ]:
+        return 0.0
     named = _named(scout, child, parent)
     is_named_after_table = scout.matcher.phrase(
         meaning_words(child.name), header_words(parent.table)
@@ -77,7 +81,7 @@ def _strength(scout: Scout, inclusion: Inclusion, profiles: Mapping[str, Profile
         return 0.0
     by_property = _by_property(scout, child, parent)
     is_key = (parent.name,) == profiles[parent.table].key
-    evidence = max(named, by_property) * (inclusion.share >= 0.5 or named > 0.9)
+    evidence = max(named, by_property) * (inclusion.share >= 0.75 or child.name == parent.name)
     if inclusion.is_telling and (is_key or evidence > 0.5):
         return 0.6 + 0.3 * evidence + 0.1 * min(child.distinct / parent.distinct, 1)
     return 0.9 * evidence * (evidence > 0.7)

@@ -8,6 +8,7 @@ __all__ = ['literal_fit', 'datatype_for', 'typed', 'concept_codes', 'attribute_f
 # %% ../../nbs/mapping/17_values.ipynb #93b4c8c6
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from urllib.parse import quote
 
 from ..graph.terms import INTEGER_TYPES, NUMBER_TYPES, RDF, RDFS, STRING, XSD, local_name
@@ -112,6 +113,7 @@ def typed(attribute: Attribute, column: Column, known: Property) -> Attribute:
 _NEGATIONS = re.compile(r"^(not?|non|un|in|dis) ?|^false$")
 
 
+@lru_cache(maxsize=50_000)
 def _spellings(member: Named) -> list[str]:
     return [*map(normalize, (*member.codes, *member.names, local_name(member.iri)))]
 
@@ -139,10 +141,13 @@ def _meant(value: str, known: Property) -> Named | None:
     return found[0] if len(found) == 1 else None
 
 
-def concept_codes(column: Column, known: Property) -> tuple[Code, ...]:
+def concept_codes(column: Column, known: Property, loosely: bool = True) -> tuple[Code, ...]:
     """Return the members of a property's range that the values of a column stand for."""
     named = {name: member for member in reversed(known.members) for name in _spellings(member)}
-    found = {value: named.get(normalize(value)) or _meant(value, known) for value in column.values}
+    found = {
+        value: named.get(normalize(value)) or (_meant(value, known) if loosely and named else None)
+        for value in column.values
+    }
     if not any(found.values()) and column.is_flag and (pair := _yes_and_no(known.members)):
         found = {value: pair[value.lower() not in TRUE_WORDS] for value in column.values}
     return tuple(Code(value=v, meaning=member.iri) for v, member in sorted(found.items()) if member)
