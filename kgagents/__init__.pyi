@@ -1,5 +1,11 @@
 # The public interface. Submodules are internal.
 from .api.mapping import map_tables as map_tables
+from .api.task_verbs import describe_logged_query as describe_logged_query
+from .api.task_verbs import describe_query as describe_query
+from .api.task_verbs import explain as explain
+from .api.task_verbs import generate_questions as generate_questions
+from .api.task_verbs import link_table as link_table
+from .api.task_verbs import link_text as link_text
 from .api.teaching import forget as forget
 from .api.teaching import teach as teach
 from .api.verbs import ask as ask
@@ -10,6 +16,7 @@ from .bench.judging import judge as judge
 from .bench.loading import compare as compare
 from .bench.loading import load_results as load_results
 from .bench.mapping import benchmark_mappings as benchmark_mappings
+from .bench.notes import take_notes as take_notes
 from .bench.results import Results as Results
 from .bench.tuning import Search as Search
 from .bench.tuning import load_search as load_search
@@ -25,6 +32,7 @@ from .core.errors import ModelError as ModelError
 from .core.errors import QueryError as QueryError
 from .core.errors import QueryTimeout as QueryTimeout
 from .core.trace import Trace as Trace
+from .explorer.widget import explore as explore
 from .federation.federation import Federation as Federation
 from .knowledge.answer import Answer as Answer
 from .knowledge.graph import KnowledgeGraph as KnowledgeGraph
