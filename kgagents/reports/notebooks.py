@@ -13,10 +13,11 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.files import asset, write_atomically
 from ..core.watching import progress
+from .mapping import mapping_runs
 from .report import Report, is_search
 
 # %% ../../nbs/reports/07_notebooks.ipynb #61d7280d
-NOTEBOOKS = ("benchmark", "comparison", "search", "federation")
+NOTEBOOKS = ("benchmark", "comparison", "search", "federation", "mapping")
 
 
 def copy_notebooks(folder: Path) -> list[Path]:
@@ -61,6 +62,9 @@ def render_report(sources: Sequence[str], out: Path, verdicts: str | None = None
         raise InputError(f"A report is a web page, so end its name in .html, not {out.name!r}.")
     if notebook.is_file() and b'"injected-parameters"' not in notebook.read_bytes():
         raise InputError(f"The executed notebook would replace {notebook}. Choose another name.")
+    if mappings := mapping_runs(sources):
+        _execute("mapping", {"out": list(map(str, mappings)), "html": str(out)}, notebook)
+        return notebook
     Report(
         *sources, verdicts=verdicts
     )  # bad input is one message here, but a traceback in a kernel

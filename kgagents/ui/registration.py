@@ -22,6 +22,7 @@ _DISPLAYS = {
     "kgagents.knowledge.answer.Answer": "ui.displays:answer_html",
     "kgagents.knowledge.graph.KnowledgeGraph": "ui.displays:graph_html",
     "kgagents.knowledge.shape_table.ShapeFrame": "ui.displays:shape_html",
+    "kgagents.mapping.pipeline.MappingRun": "ui.mapping:run_html",
 }
 
 
@@ -49,6 +50,10 @@ def register() -> None:
     if notebook_shell():
         WATCHER.run = _run
     if shell := ipython_shell():
+        import_module("kgagents.explorer.magics").register_magics(shell)
         html = shell.display_formatter.formatters["text/html"]
         for kind, function in _DISPLAYS.items():
             html.for_type(kind, partial(_display, function))
+        bundles = shell.display_formatter.mimebundle_formatter
+        review = partial(_display, "ui.mapping:run_bundle")
+        bundles.for_type("kgagents.mapping.pipeline.MappingRun", review)
