@@ -11,6 +11,11 @@ import lazy_loader
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 
+def load_ipython_extension(shell: object) -> None:
+    """Turn on the magics and displays, as using any public name does too."""
+    import_module("kgagents.ui.registration").register()
+
+
 def __getattr__(name: str) -> object:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)

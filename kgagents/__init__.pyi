@@ -1,5 +1,6 @@
 # The public interface. Submodules are internal.
 from .api.mapping import map_tables as map_tables
+from .api.preparing import prepare as prepare
 from .api.task_verbs import describe_logged_query as describe_logged_query
 from .api.task_verbs import describe_query as describe_query
 from .api.task_verbs import explain as explain

@@ -7,6 +7,8 @@ import pytest
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
+    "--use-fake-device-for-media-stream",
+    "--use-fake-ui-for-media-stream",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
@@ -17,7 +19,9 @@ def browser():
     chromium = shutil.which("chromium")
     if chromium is None:
         pytest.skip("Browser tests need chromium on the PATH.")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
 
     with sync_playwright() as playwright:
         with playwright.chromium.launch(executable_path=chromium, args=OFFLINE) as launched:

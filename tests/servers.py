@@ -51,7 +51,7 @@ def results(rows):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="replace")
         self.fields = parse_qs(f"{urlsplit(self.path).query}&{form}")
         self.server.requests.append(self)
         replies = self.server.replies

@@ -13,11 +13,10 @@ from dataclasses import dataclass
 
 from .views import View, amount
 from ..core.errors import QueryError
-from ..graph.terms import NUMBER_TYPES, Result
-from ..query.checker import check
+from ..graph.terms import Result
 from ..query.context import Finding, Probes
-from ..query.emptiness import explain_empty
 from ..query.names import iris_used, occurs
+from ..query.reviewing import findings_on
 
 # %% ../../nbs/agent/07_running.ipynb #e05b8203
 @dataclass(frozen=True)
@@ -41,17 +40,6 @@ class Execution:
         return bool(found) and not self.findings
 
 
-def _says_nothing(result: Result) -> bool:
-    """Say whether a result is no rows, a no, or an aggregate over no rows."""
-    if result.boolean is not None:
-        return not result.boolean
-    return len(result.rows) <= 1 and all(
-        term is None or (term.datatype in NUMBER_TYPES and term.value in ("0", "0.0"))
-        for row in result.rows
-        for term in row
-    )
-
-
 def run_query(view: View, sparql: str) -> Execution:
     """Run and check any text as a query."""
     graph, started = view.graph, time.monotonic()
@@ -65,11 +53,9 @@ def run_query(view: View, sparql: str) -> Execution:
     # The engine has the last word on syntax, and its own words need no repeating.
     findings = [
         finding
-        for finding in check(sparql, graph.check_context)
+        for finding in findings_on(sparql, result, graph.check_context)
         if finding.kind != "syntax" or error not in (None, finding.message)
     ]
-    if result and _says_nothing(result) and (cause := explain_empty(sparql, graph.check_context)):
-        findings.append(cause)
     return Execution(view, sparql, result, error, tuple(findings), seconds)
 
 # %% ../../nbs/agent/07_running.ipynb #fe050c7e

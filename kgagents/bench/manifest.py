@@ -27,7 +27,7 @@ from ..graph.sources import digest
 # %% ../../nbs/bench/03_manifest.ipynb #01fbc9c9
 _FREE_SETTINGS = {
     "model_api_key", "model_timeout", "num_retries", "reply_cache", "prices",
-    "sparql_connection_timeout", "knowledge_graphs", "source", "headers", "params",
+    "sparql_connection_timeout", "knowledge_graphs", "source", "headers", "params", "server",
 }  # fmt: skip
 _SECRET_NAME = re.compile(r"headers$|^extra_query$|key$|token$|secret|password|authorization", re.I)
 

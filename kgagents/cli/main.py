@@ -11,7 +11,7 @@ import sys
 import typer
 from dotenv import load_dotenv
 
-from . import asking, benchmarks, federating, mapping, reporting
+from . import asking, benchmarks, federating, mapping, reporting, serving
 from ..core.errors import Error
 from ..ui.registration import register
 from ..ui.text import visible
@@ -25,6 +25,7 @@ app = typer.Typer(
 )
 for _panel, _module, _names in [
     ("Asking", asking, "ask search query teach show demo"),
+    ("Serving", serving, "serve mcp"),
     ("Federations", federating, "shard host members envelope"),
     ("Mapping", mapping, "map bench_map"),
     ("Benchmarks", benchmarks, "bench file rescore tune judge"),

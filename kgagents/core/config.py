@@ -17,6 +17,7 @@ from pydantic import ValidationError
 
 from .errors import ConfigError, InputError
 from .files import read_json, read_text
+from .grasp import from_grasp
 from .settings import Config, Settings
 
 # %% ../../nbs/core/06_config.ipynb #295ebfed
@@ -79,6 +80,10 @@ def anchored(settings: SomeSettings, folder: Path) -> SomeSettings:
         value = getattr(settings, key)
         if key in ("notes_file", "examples_file", "reply_cache", "folder", "examples") and value:
             changes[key] = anchor(value)
+        elif key in ("share", "log_outputs", "log_file") and value:
+            changes[key] = anchor(value)
+        elif key == "server":
+            changes[key] = anchored(value, folder)
         elif key == "source":
             changes[key] = tuple(map(anchor, value))
         elif key == "knowledge_graphs":
@@ -105,7 +110,7 @@ def _read(path: Path) -> Config:
     values = read_yaml(path)
     if not isinstance(values, dict):
         raise ConfigError(f"{path} must hold settings, one `key: value` a line.")
-    return anchored(validated(Config, values, path), path.absolute().parent)
+    return anchored(validated(Config, from_grasp(values, path), path), path.absolute().parent)
 
 
 ConfigSource = Config | Mapping[str, Any] | str | Path | None

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['IndexKind', 'Signal', 'Stage', 'TaskName', 'Preset', 'FunctionSet', 'Texts', 'Settings', 'SearchOptions',
-           'TaskOptions', 'GraphConfig', 'Price', 'Role', 'Config']
+           'TaskOptions', 'GraphConfig', 'Price', 'Role', 'Speech', 'ServerConfig', 'Config']
 
 # %% ../../nbs/core/05_settings.ipynb #50c79809
 import re
@@ -113,6 +113,7 @@ class GraphConfig(Settings):
     type_property: str = "rdf:type"
     subclass_property: str = "rdfs:subClassOf"
     property_variants: Texts = ()
+    unindexed: Texts = ()
     indices: Texts | None = None
     search: dict[str, SearchOptions] = {}
     shapes: bool = True
@@ -152,6 +153,38 @@ class Role(Settings):
     model: str | None = None
     temperature: NonNegativeFloat | None = None
     timeout: PositiveFloat | None = None
+
+
+class Speech(Settings):
+    """A speech-to-text model behind OpenAI's transcription API."""
+
+    model: str
+    model_endpoint: str | None = None
+    model_api_key: SecretStr | None = None
+
+
+class ServerConfig(Settings):
+    """How `serve` and `mcp` listen, and their limits. Times are in seconds."""
+
+    host: str = "127.0.0.1"
+    port: Annotated[int, Field(ge=0, lt=2**16)] = 6789
+    token: SecretStr | None = None
+    allowed_hosts: Texts = ()
+    allowed_origins: Texts = ()
+    models: Texts = ()
+    datasets: dict[str, str] = {}
+    max_connections: PositiveInt = 10
+    max_time: PositiveFloat = 300
+    grace_time: Annotated[float, Field(ge=0)] = 120
+    max_idle_time: PositiveFloat = 300
+    max_request_mb: PositiveFloat = 10
+    rate_limit: PositiveInt | None = None
+    rate_limit_window: PositiveFloat = 60
+    share: str | None = None
+    max_share_mb: PositiveFloat = 1000
+    log_outputs: str | None = None
+    log_file: str | None = None
+    speech_to_text: Speech | None = None
 
 
 class Config(Settings):
@@ -204,6 +237,8 @@ class Config(Settings):
 
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     knowledge_graphs: tuple[GraphConfig, ...] = ()
+
+    server: ServerConfig = ServerConfig()
 
     member_sample_triples: PositiveInt = 50_000
     federation_engine: SecretStr | None = None

@@ -91,7 +91,7 @@ class Catalogue:
         }
         self.fingerprint = digest(
             [
-                (n, p.fingerprint, self.members[n].description, self.members[n].examples)
+                (n, p.fingerprint, self.members[n].description, self.members[n].answered)
                 for n, p in self.profiles.items()
             ]
         )

@@ -33,7 +33,7 @@ def member_words(catalogue: Catalogue, name: str) -> dict[str, list[str]]:
             catalogue.label(term) for term in profile.columns if not is_vocabulary(term)
         ],
         "description": [member.description or profile.description],
-        "examples": member.examples,
+        "examples": member.answered,
     }
     return {
         field: [word for text in texts[field] for word in schema_words(text)] for field in FIELDS

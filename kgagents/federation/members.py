@@ -25,10 +25,10 @@ MAX_MEMBERS = 20_000
 
 
 class Member(GraphConfig):
-    """One graph of a federation. `examples` are questions or queries that it answers."""
+    """One graph of a federation. `answered` are examples of its questions or queries."""
 
     kg: str
-    examples: Texts = ()
+    answered: Texts = ()
 
     @property
     def is_remote(self) -> bool:
@@ -49,7 +49,7 @@ def name_from_url(url: str) -> str:
     return names[-1] if names else default_name(url)
 
 # %% ../../nbs/federation/01_members.ipynb #61c66780
-_SPELLINGS = {"name": "kg", "url": "source", "endpoint": "source"}
+_SPELLINGS = {"name": "kg", "url": "source", "endpoint": "source", "examples": "answered"}
 _PROFILED = {"classes", "properties"}
 
 

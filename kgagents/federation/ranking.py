@@ -78,7 +78,7 @@ class Ranker:
             {w for fields in self._words for ws in fields.values() for w in ws if w.isalpha()}
         )
         self._embedder = optional_embedder(catalogue.config.embedding_model)
-        self._values = value_index(catalogue)
+        self.values = value_index(catalogue)
 
     def relevance(self, text: str, signals: Collection[str], expansion: str = "") -> Relevance:
         """Return how members bear on a question; `expansion` holds more words for it."""
@@ -119,12 +119,12 @@ class Ranker:
             for end in range(start + 1, min(size, start + _LONGEST_VALUE) + 1)
             if evidence.keys() & range(start, end)
         }
-        found = self._values.exact(spans)
+        found = self.values.exact(spans)
         named = {at for text in found for at in spans[text]}
         for text, span in spans.items():
             if len(span) == 1 and span[0] not in named and question.words[span[0]].is_capital:
                 found[text] = [
-                    hit.item for hit in self._values.search(text[:200], 5) if hit.score > 0.8
+                    hit.item for hit in self.values.search(text[:200], 5) if hit.score > 0.8
                 ]
         for text, items in found.items():
             words = [question.words[at] for at in spans[text]]

@@ -25,7 +25,7 @@ class BlindComparison(AnyWidget):
     """The widget that `blind` returns. `tally` counts the choices so far."""
 
     _esm = "".join(map(asset, ["ui/elements.js", "report/sides.js", "report/blind.js"]))
-    _css = asset("ui/viewer.css") + asset("report/report.css")
+    _css = asset("ui/viewer.css") + asset("ui/controls.css") + asset("report/report.css")
     _shown: "Dict[str, object]" = Dict().tag(sync=True)
 
     def __init__(self, papers: list[Ballot], path: Path, judge: str) -> None:

@@ -1,0 +1,53 @@
+"""The official MCP client against `kgagents mcp`, over stdio and HTTP."""
+
+import asyncio
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx2
+from mcp import Client, StdioServerParameters
+
+from kgagents.core.files import demo_folder
+
+PROGRAM = str(Path(sys.executable).with_name("kgagents"))
+ARGUMENTS = ["mcp", str(demo_folder() / "missions.ttl")]
+
+
+async def use(server):
+    async with Client(server) as client:
+
+        async def call(tool, **arguments):
+            return (await client.call_tool(tool, arguments)).structured_content
+
+        tools = (await client.list_tools()).tools
+        assert len(tools) == 5 and all(tool.annotations.read_only_hint for tool in tools)
+        assert "space" in (await call("graphs"))["missions"]["prefixes"]
+        assert (await call("search", text="casini", index="entities"))["hits"][0][
+            "label"
+        ] == "Cassini"
+        assert (await call("shape", name="Mission"))["instances"] == 153
+        checked = await call("query", sparql="SELECT ?m { id:Titan space:target ?m }")
+        assert checked["size"] == 0 and "other way" in checked["findings"][0]
+        answer = await call("ask", question="Which missions visited Saturn?")
+        assert "Cassini" in answer["labels"].values()
+
+        refused = await client.call_tool("query", {"sparql": "DROP ALL"})
+        assert refused.is_error and "read-only" in refused.content[0].text
+        assert (await client.call_tool("search", {"text": "a", "graph": "other.ttl"})).is_error
+
+
+def test_over_stdio():
+    asyncio.run(use(StdioServerParameters(command=PROGRAM, args=ARGUMENTS, env=dict(os.environ))))
+
+
+def test_over_http():
+    command = [PROGRAM, *ARGUMENTS, "--http", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = process.stdout.readline().strip()
+            asyncio.run(use(url))
+            assert httpx2.post(url, headers={"Origin": "https://other.example"}).status_code == 403
+        finally:
+            process.kill()
