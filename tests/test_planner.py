@@ -1,7 +1,6 @@
 """The planner on whole questions: on the demo graph, and on small graphs of other shapes."""
 
 import random
-
 from statistics import fmean
 
 import pytest
@@ -93,6 +92,11 @@ def test_on_a_sample_of_the_graph(monkeypatch):
             "Which missions have the same rocket as Cassini?",
             "?x space:rocket/^space:rocket id:Cassini FILTER(?x != id:Cassini)",
         ),
+        ("Which missions visited Neptune before 1970?", "FILTER(false)"),
+        ("Which Japanese missions visited Pluto?", "FILTER(false)"),
+        ("What orbits Jupiter?", "?x space:orbits id:Jupiter"),
+        ("Which is heavier, Curiosity or Spirit?", "BIND(id:Curiosity AS ?x)"),
+        ("In which year was Juno launched?", "BIND(2011 AS ?x)"),
         ("What is the second largest planet?", "BIND(id:Saturn AS ?x)"),
         ("Which missions visited the largest planet?", "?x space:target id:Jupiter"),
         ("Which instruments does the heaviest rover carry?", "?x space:carriedBy id:Perseverance"),
@@ -133,8 +137,10 @@ def test_a_graph_with_no_types_or_labels(tmp_path):
     graph = written(
         tmp_path,
         """
-        :Alien :directedBy :Ridley_Scott ; :releaseYear 1979 . :Gladiator :directedBy :Ridley_Scott ; :releaseYear 2000 .
-        :Jaws :directedBy :Steven_Spielberg ; :releaseYear 1975 . :Ridley_Scott :bornIn :England .""",
+        :Alien :directedBy :Ridley_Scott ; :releaseYear 1979 .
+        :Gladiator :directedBy :Ridley_Scott ; :releaseYear 2000 .
+        :Jaws :directedBy :Steven_Spielberg ; :releaseYear 1975 .
+        :Ridley_Scott :bornIn :England .""",
     )
     assert short(ask_planner(graph, "Who directed Jaws?")) == {("Steven_Spielberg",)}
     assert short(ask_planner(graph, "How many films did Ridley Scott direct?")) == {("2",)}
@@ -175,8 +181,9 @@ def test_a_confirmed_pair_outlives_the_cache(tmp_path):
 
 
 def test_any_string_of_words_ends_in_candidates_or_a_refusal(demo):
-    words = """which how many not no or and both than average most top 3 1977 2.5 second each same as sorted by between
-        missions rovers moons agency mass radius name type Mars Juno NASA failed orbits is of the 'a"b\\' } # , ? heaviest
+    words = """which how many not no or and both than average most top 3 1977 2.5 second each same
+        as sorted by between missions rovers moons agency mass radius name type Mars Juno NASA
+        year failed orbits is of the 'a"b\\' } # , ? heaviest
         older 0 -5 1e99 99999999999999999999 Ünï 火星 those only""".split()
     rng, last = random.Random(0), None
     for _ in range(60):

@@ -16,6 +16,7 @@ from ..knowledge.opened import OpenGraph
 from .planning import Candidate, propose
 
 GUESS_BELOW = 0.5
+_WORTH_A_LOOK = 0.1
 Listener = Callable[[Step], None] | None
 
 
@@ -58,6 +59,7 @@ def _ask(graph: OpenGraph, on_step: Listener, after: Candidate | None, question:
         others = [
             _answer(graph, c, trace, on_step, [])
             for c in proposal.candidates[not proposal.refusal :]
+            if c.confidence >= _WORTH_A_LOOK or not proposal.refusal
         ]
         if proposal.refusal:
             record(trace, Step("output", "No answer", proposal.refusal))

@@ -58,6 +58,10 @@ def _context(question: Question, plan: Plan, new: Placed, words: tuple[str, ...]
         if earlier.node == new.node:
             one, other = earlier.mention, new.mention
             is_repeat = one.sort == sort and one.term == other.term
+            if is_repeat and other.sort == "link" and other.of_property:  # "the boss of X's boss"
+                names.append(
+                    f"link:again:{bool(other.of_property.subjects & other.of_property.objects)}"
+                )
             apart = not SETTING_APART.isdisjoint(words) or "," in words
             names += [
                 f"joins:{one.sort} {sort}:{is_repeat}",

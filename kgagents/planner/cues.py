@@ -248,12 +248,17 @@ def _find_quantities(words: Sequence[Word], cues: Sequence[Cue]) -> list[Quantit
     return found
 
 # %% ../../nbs/planner/02_cues.ipynb #67cf5227
+_SAME_SHAPE: dict[str, str] = {
+    word: group.split()[0] for group in ENGLISH["same shape"].split(", ") for word in group.split()
+}
+
+
 def _shape(words: Sequence[Word], position: int) -> str:
     word = words[position]
     if word.quote or _is_code(words, position):
         return "<quoted>" if word.quote else "<name>"
     if word.lower in CLOSED_WORDS and not (word.text.isupper() and word.is_capital):
-        return word.lower
+        return _SAME_SHAPE.get(word.lower, word.lower)
     if word.lower[0].isdigit() or word.lower in _NUMBERS:
         return "<number>"
     if word.is_capital:

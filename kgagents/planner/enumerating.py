@@ -174,7 +174,17 @@ def _overall(grounding: Grounding, plan: Plan) -> Features:
         quality = max(
             (m.quality for m in grounding.mentions if m.start <= position < m.end), default=0.0
         )
-        for name, value in ((f"ignored:{role}", 1.0), (f"ignored:{role}:quality", quality**2)):
+        is_exact = float(role == "content" and quality > 0.95)
+        is_head = is_exact * (
+            "content" not in grounding.roles[:position]
+            and grounding.question.shape(position - 1) in ("which", "what", "many")
+        )
+        for name, value in (
+            (f"ignored:{role}", 1.0),
+            (f"ignored:{role}:quality", quality**2),
+            ("ignored:exact", is_exact),
+            ("ignored:what is asked", is_head),
+        ):
             features[name] = features.get(name, 0.0) + value
     plain = [column for column in plan.columns if not column.function]
     has_each = any(cue.kind == "each" for cue in grounding.question.cues)

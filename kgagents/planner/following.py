@@ -71,7 +71,7 @@ def references(question: Question, previous: Previous) -> Iterator[Mention]:
                     yield Mention(
                         position,
                         position + 1,
-                        shape,
+                        question.words[position].text,
                         "class",
                         "the last answer",
                         node.kinds,
@@ -99,14 +99,7 @@ def stands_alone(grounding: Grounding) -> bool:
         question.shapes[:2] == ("how", "many")
         and question.shape(2) in ENGLISH["auxiliaries"].split()
     )
-    is_sentence = question.opening != "list" or question.shape(0) in (
-        "list",
-        "show",
-        "give",
-        "find",
-        "name",
-        "count",
-    )
+    is_sentence = question.opening != "list" or question.shape(0) in ("list", "name", "count")
     return is_sentence and not is_elliptic and any(m.sort in ("class", "entity") for m in sure)
 
 # %% ../../nbs/planner/30_following.ipynb #daa3f52e
@@ -172,11 +165,7 @@ def inherit(question: Question, previous: Previous, plan: Plan) -> Iterator[Choi
         if t.position >= 0 and t.narrows and (t.operator != "class" or t.node < len(old.nodes))
     ]
     is_changed = bool(plan.measures or new)
-    is_asking = question.opening in ("which", "who") or question.shape(0) in (
-        "list",
-        "show",
-        "name",
-    )
+    is_asking = question.opening in ("which", "who") or question.shape(0) in ("list", "name")
     chosen = _choosing(previous, _tests(question, previous, plan))
     if chosen is None:
         return

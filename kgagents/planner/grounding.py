@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from ..knowledge.opened import OpenGraph
 from .atlas import Atlas, draw_atlas
 from .cues import Question
-from .lexicon import Entry, Lexicon, indexed_entries, sample_entries
+from .lexicon import Entry, Lexicon, indexed_entries, name_spans, sample_entries
 from .mentions import Features, Mention, word_role
 from .naming import lexicon_mentions
 from .properties import Property
@@ -182,10 +182,47 @@ def _describe(
         del features[name]
 
 
-def _is_stray(mention: Mention, question: Question, vocabulary: Vocabulary) -> bool:
-    is_part = not {"named:part:content", "named:parts:content"}.isdisjoint(mention.features)
-    words = question.words[mention.start : mention.end]
-    return is_part and all(1.0 in vocabulary.alike(word.lower).values() for word in words)
+def _is_stray(
+    mention: Mention, question: Question, vocabulary: Vocabulary, whole: Sequence[Mention]
+) -> bool:
+    """Say whether a unit, the schema or a `whole` mention explains a constant's words better."""
+    if (
+        any(q.unit and q.end == mention.start == mention.end - 1 for q in question.quantities)
+        and mention.quality < 1
+    ):
+        return True
+    words, features = question.words[mention.start : mention.end], mention.features
+    around = [
+        m for m in whole if m.start <= mention.start and mention.end <= m.end and m is not mention
+    ]
+    if any(m.is_constant and m.end - m.start > len(words) for m in around):
+        return True
+    if "named:content" not in features:
+        return False
+    if any(
+        m.sort == "class" and (m.kinds & mention.kinds or not vocabulary.atlas.steps(mention.kinds))
+        for m in around
+    ):
+        return True
+    # "Launch" in lower case is about the launch date, not a part of the name "Space Launch System".
+    return "part:share" in features and all(
+        1.0 in vocabulary.alike(word.lower).values() for word in words
+    )
+
+
+def _without_strays(
+    found: Sequence[Mention], question: Question, vocabulary: Vocabulary
+) -> list[Mention]:
+    names = name_spans(question)
+    whole = [m for m in found if m.sort == "class" and m.quality == 1]
+    whole += [
+        m
+        for m in found
+        if m.sort == "entity"
+        and (m.start, m.end) in names
+        and (m.features.get("part:alone") or len(m.terms) == m.quality == 1)
+    ]
+    return [m for m in found if not (m.is_constant and _is_stray(m, question, vocabulary, whole))]
 
 
 def _promise(mention: Mention) -> float:
@@ -234,8 +271,7 @@ def ground(graph: OpenGraph, question: Question, taught: Iterable[Mention] = ())
     ]
     if not known.atlas.is_whole:
         found += lexicon_mentions(question, Lexicon(indexed_entries(graph, known.atlas, question)))
-    # "Launch" in lower case is about the launch date, not a part of the name "Space Launch System".
-    found = [m for m in found if not _is_stray(m, question, known.vocabulary)]
+    found = _without_strays(found, question, known.vocabulary)
     found += category_mentions(question, known.vocabulary, known.categories)
     found += text_mentions(question, known.vocabulary)
     found += list(absent_mentions(question, found))

@@ -37,12 +37,13 @@ _MAX_NAMESAKES = 3
 
 
 class Entry(NamedTuple):
-    """One name of an entity, or the text of a value of `holder`."""
+    """One name of an entity that is in so many `triples`, or the text of a value of `holder`."""
 
     text: str
     term: Term
     kinds: int
     holder: Property | None = None
+    triples: int = 0
 
 
 class Variant(NamedTuple):
@@ -131,7 +132,7 @@ def _entity_names(graph: OpenGraph, sample: Sample, atlas: Atlas) -> dict[Term, 
             names = graph.naming.names(statements[node])[0] if node in statements else []
             is_code = local_name(node.value).isalnum() and not local_name(node.value).isdigit()
             if is_code or (not names and not local_name(node.value).isdigit()):
-                names.append(name_from_iri(node.value))
+                names += [name_from_iri(node.value), *[local_name(node.value)] * is_code]
             found[node] = list(dict.fromkeys(names))
     return found
 
@@ -158,8 +159,13 @@ def sample_entries(graph: OpenGraph, sample: Sample, atlas: Atlas) -> Iterator[E
                     if is_name and holder.is_label:
                         names[node].remove(value.value)
             yield from (Entry(value.value, value, found, holder) for value, found in kinds.items())
-    for node, texts in names.items():
-        yield from (Entry(text, node, atlas.kind_of[node]) for text in texts)
+    uses = Counter(
+        node for pairs in sample.pairs.values() for pair in pairs for node in pair if node in names
+    )
+    for node in sorted(names, key=lambda node: -uses[node]):
+        yield from (
+            Entry(text, node, atlas.kind_of[node], None, uses[node]) for text in names[node]
+        )
 
 
 def _item_entries(item: Item, atlas: Atlas, namers: Collection[str]) -> Iterator[Entry]:
@@ -179,7 +185,9 @@ def _item_entries(item: Item, atlas: Atlas, namers: Collection[str]) -> Iterator
             kinds &= ~found.kinds
         known = (1 << max(atlas.kind_of.values(), default=1).bit_length()) - 1
         kinds = atlas.kind_of.get(item.term) or kinds & known or known
-        yield from (Entry(text, item.term, kinds) for text in (item.label, *item.aliases))
+        yield from (
+            Entry(text, item.term, kinds, None, item.count) for text in (item.label, *item.aliases)
+        )
 
 
 def name_spans(question: Question) -> list[tuple[int, int]]:

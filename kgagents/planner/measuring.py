@@ -194,7 +194,19 @@ def _implied(grounding: Grounding, plan: Plan, site: Site) -> Iterator[Measured]
     for at, steps, kinds in ways:
         every = [a for a in atlas.attributes(kinds) if a.is_ordered]
         for attribute in every:
-            is_near = not steps or fit(attribute) > 0.7 or plan.is_fixed(at)
+            is_own = (
+                all(step.forward for step in steps)
+                or not atlas.follow(plan.nodes[at].kinds, steps[0]) & ~atlas.unnamed
+            )
+            # In "the longest thriller" the constant is a category, and the length is its members'.
+            is_category = plan.is_fixed(at) and (
+                len(order) == 1 or at == 0 or (site.use == "extreme" and at == order[0])
+            )
+            is_near = (
+                not steps
+                or is_category
+                or (fit(attribute) > 0.7 and (is_own or not plan.is_fixed(at)))
+            )
             if is_near and (attribute not in named or fit(attribute) >= 0.8):
                 rank = order.index(at) if order else 0
                 found.append(

@@ -105,6 +105,7 @@ def _whole(
         found.append((numbers, Variant((), "code", 0.8)))
     if text.isupper() and len(words) == 1 and not found[0][0]:
         found.append((lexicon.initials.get(words[0].lower, [])[:4], Variant((), "initials", 0.7)))
+    most = max((lexicon.entries[n].triples for numbers, _ in found for n in numbers), default=0)
     for numbers, key in found:
         for group in grouped_entries(lexicon, numbers):
             entries = [lexicon.entries[number] for number in group]
@@ -114,6 +115,10 @@ def _whole(
                 "named:same case": float(any(e.text == text for e in same)),
             }
             entries = list({entry.term: entry for entry in same or entries}.values())
+            if not entries[0].holder:
+                extra["named:less known"] = min(
+                    2.0, math.log((1 + most) / (1 + max(entry.triples for entry in entries)))
+                )
             yield entry_mention(question, span, entries[:_MAX_TERMS], key.quality, key.how, extra)
             for place, entry in enumerate(
                 entries[:3] if len(entries) > 1 and not entries[0].holder else ()

@@ -102,9 +102,13 @@ def ties(grounding: Grounding, nodes: tuple[Node, ...], kinds: int) -> Iterator[
             is_there = True
             yield {}, (*nodes[:at], Node(shared, node.parent, node.step), *nodes[at + 1 :]), at
         if node.kinds and len(nodes) < MAX_NODES:
-            taken = {other.step for other in nodes if other.parent == at}
+            # A step is taken twice from a node only to reach another kind of thing.
+            taken = {other.step: other.kinds for other in nodes if other.parent == at}
+            every = grounding.atlas.routes(node.kinds, kinds)
             routes += [
-                (at, r) for r in grounding.atlas.routes(node.kinds, kinds) if r[0] not in taken
+                (at, r)
+                for r in every
+                if r[0] not in taken or (len(r) == 1 and not taken[r[0]] & kinds)
             ]
     shortest = 0 if is_there else min((len(route) for _, route in routes), default=0)
     for at, route in routes:

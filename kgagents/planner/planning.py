@@ -35,9 +35,7 @@ MAX_WORDS = 80
 REFUSE_BELOW = 0.5
 _WIDTH = 16
 _UNCALIBRATED = 0.9
-_DESCRIBING = {
-    *"who what is was s tell me about describe the do you we know show give information".split()
-}
+_DESCRIBING = {*"who what is s list me about describe the does you we know information".split()}
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,7 +75,11 @@ def result_features(grounding: Grounding, plan: Plan, result: Result) -> Feature
         return {"result:yes" if result.boolean else "result:no": 1.0}
     is_total = all(column.function for column in plan.columns)
     if is_empty(plan, result):
-        return {"result:zero" if is_total else "result:empty": 1.0}
+        is_denied = any(scope.kind == "not" for scope in plan.scopes)
+        return {
+            "result:zero" if is_total else "result:empty": 1.0,
+            "result:all denied": float(is_denied),
+        }
     size, question = len(result.rows), grounding.question
     many = "one" if size == 1 else "few" if size < 10 else "many" if size < TRIAL_ROWS else "all"
     features = {

@@ -97,7 +97,14 @@ def decide_extreme(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choic
                 features | {f"rank:{name}": 1.0 for name in context},
                 after._replace(ranking=ranking),
             )
-        if attribute and not measure.function and (limit, offset) == (1, 0):
+        # "The first mission" is a mission, unless the question asks when, or for several extremes.
+        is_thing = (
+            head
+            and head.sort != "attribute"
+            and "extreme:implied" in features
+            and not (plan.columns or grounding.question.opening in ("when", "how"))
+        )
+        if attribute and not measure.function and (limit, offset) == (1, 0) and not is_thing:
             column = Measure(measure.node, "MAX" if rises else "MIN")
             yield (
                 features | {f"peak:{name}": 1.0 for name in context},

@@ -7,6 +7,7 @@ __all__ = ['decide_focus', 'decide_showing']
 
 # %% ../../nbs/planner/23_showing.ipynb #857bd595
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from .aggregating import with_columns
 from .atlas import Step
@@ -26,6 +27,7 @@ from .properties import Property
 from .search import Choice
 from .terms import owner_stems
 
+_AUXILIARIES = frozenset(ENGLISH["auxiliaries"].split())
 _GIVEN, _FAMILY = {"first", "f", "given", "fore"}, {"last", "l", "famili", "surnam"}
 
 # %% ../../nbs/planner/23_showing.ipynb #4ed5d7c5
@@ -128,6 +130,15 @@ def _asked_fit(grounding: Grounding, plan: Plan, node: int) -> Features:
     return features
 
 
+def _modifiers(plan: Plan) -> int:
+    """Return how many constants stand before the first noun, as in "NASA Mars landers"."""
+    pairs = pairwise(placed.mention for placed in plan.placed)
+    return sum(
+        1
+        for _ in takewhile(lambda pair: pair[0].is_constant and pair[0].end == pair[1].start, pairs)
+    )
+
+
 def decide_focus(grounding: Grounding, plan: Plan) -> Iterator[Choice]:
     """Let the question word, or a noun that matches nothing, stand for a node."""
     question, first = grounding.question, plan.placed[0].mention if plan.placed else None
@@ -141,7 +152,13 @@ def decide_focus(grounding: Grounding, plan: Plan) -> Iterator[Choice]:
         f"{gap_name(lead)}:{first and first.is_constant}",
     ]
     yield {}, plan
-    if plan.columns or question.opening == "whether":
+    head = next((p.mention for p in plan.placed[_modifiers(plan) :]), None)
+    is_asked = question.opening in ("which", "list") and not loose and _AUXILIARIES.isdisjoint(lead)
+    if (
+        plan.columns
+        or question.opening == "whether"
+        or (is_asked and head and head.sort == "class" and head.quality > 0.9)
+    ):
         return
     nouns = [
         *(question.words[n].lower for n in loose),
@@ -171,7 +188,7 @@ def decide_focus(grounding: Grounding, plan: Plan) -> Iterator[Choice]:
         features["focus:chosen"] = float(
             any(after.owner(m.node) == node and not m.function for m in plan.measures)
         )
-        if first and first.is_constant:  # "which comedies": a category stands for its members
+        if head and head.is_constant:  # "which comedies": a category stands for its members
             is_head = grounding.roles[start - 1] == "cue" or question.shape(start - 1) in (
                 "which",
                 "what",
@@ -215,18 +232,20 @@ def _surroundings(grounding: Grounding, plan: Plan, index: int, use: str) -> lis
     question, (mention, node, _) = grounding.question, plan.placed[index]
     attribute = plan.attribute(node)
     sort, is_table = mention.sort, grounding.atlas.is_tabular
-    before = (gap(question, mention.start - 3, mention.start) or ("<none>",))[-1]
+    is_head = index == _modifiers(plan)
+    start = plan.placed[0].mention.start if is_head else mention.start
+    before = (gap(question, start - 3, start) or ("<none>",))[-1]
     after = (gap(question, mention.end, mention.end + 1) or ("<none>",))[0]
     plain = sum(not column.function for column in plan.columns)
     names = [
         f"{sort}:{use}",
         f"{sort}:{use}:{is_table}",
-        f"{attribute.style if attribute else sort}:{index == 0}",
+        f"{attribute.style if attribute else sort}:{is_head}",
         f"{sort}:before {before}",
         f"{sort}:after {after}",
         f"before {before}:{use}",
         f"{sort}:{min(plain, 2)} shown:{len(plan.columns) > plain}",
-        f"{question.opening}:{sort}:{index == 0}:{bool(plain)}",
+        f"{question.opening}:{sort}:{is_head}:{bool(plain)}",
     ]
     twins = [n for n, p in enumerate(plan.placed) if p.node == node and p.mention.sort == sort]
     if len(twins) > 1:

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from .enumerating import ignored_words
 from .grounding import Grounding, Weights, weigh
 from .mentions import Features
+from .plans import Plan
 from .ranking import Trial
 
 _BEFORE_NOUNS = {"the", "a", "an", "s", "which", "what", "their", "its", "any", "all", "no"}
@@ -26,15 +27,21 @@ def share_evidence(share: float) -> Features:
     }
 
 
-def _ignored_nouns(grounding: Grounding, ignored: Sequence[int]) -> Features:
+def _ignored_nouns(grounding: Grounding, plan: Plan, ignored: Sequence[int]) -> Features:
     """Tell the ignored words that name something from those that only qualify or connect."""
-    question, starts = grounding.question, {m.start for m in grounding.mentions if m.quality > 0.8}
+    question = grounding.question
+    starts = {placed.mention.start for placed in plan.placed if not placed.mention.is_constant}
+    for n in reversed(ignored):
+        starts |= {n} if n + 1 in starts else set()
     known = {
         n
         for mention in grounding.mentions
         if mention.quality > 0.5
         for n in range(mention.start, mention.end)
     }
+    topic = " ".join(
+        found.iri for found in grounding.atlas.classes[:20]
+    ).lower()  # may name the graph
     content = [n for n, role in enumerate(grounding.roles) if role in ("content", "name")]
     nouns = [
         n
@@ -54,7 +61,9 @@ def _ignored_nouns(grounding: Grounding, ignored: Sequence[int]) -> Features:
         "unknown noun": float(any(n not in known for n in heads)),
         "unknown name": float(
             any(
-                grounding.roles[n] == "name" and n not in known and n + 1 not in starts
+                grounding.roles[n] == "name"
+                and n not in known
+                and question.words[n].lower not in topic
                 for n in ignored
             )
         ),
@@ -83,7 +92,7 @@ def evidence(grounding: Grounding, trial: Trial) -> Features:
         "ignored share": len(ignored) / max(1, weighty),
         **{f"ignored {role}": min(ignored.count(role), 3) for role in ("name", "quantity")},
         "ignored matches": min(3.0, total("ignored:content:quality", "ignored:name:quality")),
-        **_ignored_nouns(grounding, places),
+        **_ignored_nouns(grounding, plan, places),
         "least quality": min(qualities),
         "best quality": max(qualities),
         "least quality shown": min(shown, default=0.7),
@@ -97,6 +106,8 @@ def evidence(grounding: Grounding, trial: Trial) -> Features:
         "unspoken steps": features.get("route:unheard", 0.0),
         "implied": total("implied:thing"),
         "implied fit": features.get("implied:fit", 0.0),
+        "another's attribute": total(*(f"next:attribute entity:of:{hops}" for hops in (1, 2))),
+        "many for one": total("result:few:plural False", "result:many:plural False"),
         "focus": features.get("focus", 0.0),
         "idle": total("plan:idle nodes", "hide:attribute:free"),
         "nothing": total("result:empty", "result:zero"),

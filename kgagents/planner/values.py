@@ -125,14 +125,28 @@ def category_mentions(
 def absent_mentions(question: Question, known: Sequence[Mention]) -> Iterator[Mention]:
     """Yield names that follow a text property but are none of its values."""
     for span in name_spans(question):
-        if not any(m.is_constant and m.start <= span[0] and span[1] <= m.end for m in known):
-            for before in known:
-                holder = before.of_property
-                if (
-                    holder
-                    and holder.sort == "text"
-                    and before.quality > 0.8
-                    and 0 <= span[0] - before.end <= 2
+        covering = [m for m in known if m.is_constant and m.start <= span[0] and span[1] <= m.end]
+        for before in known:
+            holder = before.of_property
+            if (
+                holder
+                and holder.sort == "text"
+                and before.quality > 0.8
+                and 0 <= span[0] - before.end <= 2
+            ):
+                is_spelled_out = (
+                    before.quality == 1
+                    and before.end == span[0]
+                    and question.words[span[0]].quote
+                    and not holder.path[0].endswith("label")
+                )
+                is_held = any(
+                    value.value.lower() == question.span(*span).lower() for value in holder.values
+                )
+                if not covering or (
+                    is_spelled_out
+                    and not is_held
+                    and all(m.of_property is not holder for m in covering)
                 ):
                     text = question.span(*span)
                     label, terms = f"{holder.naming.label} {text}", (literal(text),)

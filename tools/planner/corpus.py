@@ -1,4 +1,4 @@
-"""What the planner is trained on: Spider's train databases, as tables and as graphs, and invented worlds."""
+"""The training set: Spider's train databases, as tables and as graphs, and invented worlds."""
 
 import gzip
 import json
@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from planner.questions import Asked, ask_about, ask_in_vain
+from planner.worlds import DOMAINS, invent_world
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse, serialize
 
 from kgagents.graph.terms import RDFS, TYPE, local_name
-from planner.questions import Asked, ask_about, ask_in_vain
-from planner.worlds import DOMAINS, invent_world
 
 MAX_BYTES = 150_000
 BASE = "https://example.org/remodelled/"
@@ -148,7 +148,7 @@ def invented_lessons(folder: Path, styles: int = 6, size: int = 48) -> Iterator[
                 "invented",
                 domain,
                 path,
-                questions + [ask_in_vain(world, rng) for _ in range(size // 6)],
+                questions + [ask_in_vain(world, rng) for _ in range(size // 5)],
             )
 
 

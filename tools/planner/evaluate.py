@@ -74,8 +74,10 @@ def report(name: str, marks: list[Mark]) -> None:
     seconds = [m.seconds for m in marks]
     print(
         f"{name}: {len(marks)} questions, F1 {fmean(m.f1 for m in marks):.3f}, "
-        f"exact {fmean(m.is_exact for m in marks):.3f}, recall {fmean(m.is_found for m in marks):.3f}, "
-        f"refused {sum(m.confidence is None for m in marks)}, sure and right {sum(sure)}/{len(sure)}, "
+        f"exact {fmean(m.is_exact for m in marks):.3f}, "
+        f"recall {fmean(m.is_found for m in marks):.3f}, "
+        f"refused {sum(m.confidence is None for m in marks)}, "
+        f"sure and right {sum(sure)}/{len(sure)}, "
         f"median {median(seconds):.2f} s, 95th percentile {quantiles(seconds, n=20)[-1]:.2f} s",
         flush=True,
     )
@@ -94,7 +96,8 @@ def main(folders: list[Path]) -> None:
         sure += fmean((m.confidence or 0) >= SURE for m in marks)
         right += fmean((m.confidence or 0) >= SURE and m.is_exact for m in marks)
     print(
-        f"Sets weighted equally: sure of {sure / len(folders):.3f}, and right in {right / (sure or 1):.3f} of those"
+        f"Sets weighted equally: sure of {sure / len(folders):.3f}, "
+        f"and right in {right / (sure or 1):.3f} of those"
     )
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
 

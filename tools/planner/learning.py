@@ -1,13 +1,15 @@
-"""Collect the planner's candidates for questions with known answers, and fit its weights to them."""
+"""Collect the planner's candidates for questions with known answers, and fit its weights."""
 
 import math
 import warnings
 from collections import Counter, defaultdict
-from statistics import fmean
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from planner.corpus import Lesson
+from planner.questions import Asked
 from scipy.optimize import minimize
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -21,18 +23,16 @@ from kgagents.planner.cues import parse_question
 from kgagents.planner.enumerating import enumerate_plans
 from kgagents.planner.grounding import Grounding, Weights, ground, weigh
 from kgagents.planner.mentions import Features
+from kgagents.planner.planning import REFUSE_BELOW
 from kgagents.planner.plans import ROWS
 from kgagents.planner.ranking import Trial, answer_key, tried
-from kgagents.planner.planning import REFUSE_BELOW
 from kgagents.planner.trust import chance, evidence, share_evidence
 from kgagents.query import ir
 from kgagents.query.compiler import compile_query
 from kgagents.scoring.metrics import row_keys
-from planner.corpus import Lesson
-from planner.questions import Asked
 
 HINT = "hint"
-COMPLEXITY = ("length", "columns", "scopes", "choices", "no")
+COMPLEXITY = ("length", "columns", "scopes", "choices", "no", "share", "log share", "certain")
 
 
 class Option(NamedTuple):
@@ -82,7 +82,7 @@ class Classroom:
         return row_keys(rows)
 
     def aptness(self, asked: Asked, trial: Trial) -> float:
-        """Return the share of the known query's terms that a trial uses, less for other attributes."""
+        """Return the share of the known query's terms that a trial uses, less for any others."""
         plan = trial.draft.plan
         terms = {p.mention.term.value for p in plan.placed} | {
             node.step.property.path[0] for node in plan.nodes if node.step
@@ -164,7 +164,7 @@ class Classroom:
         grounding = ground(self.graph, parse_question(asked.text))
         found, extra = self.options(grounding, asked, weights, 12), []
         if asked.rows is not None and not any(option.apt > 0.7 for option in found):
-            # The search missed it. Look again, favouring the terms of the answer, and with flatter scores.
+            # The search missed it. Look again, with flatter scores that favour the known terms.
             for mention in grounding.mentions:
                 if mention.term.value in asked.terms or (
                     mention.of_property and mention.of_property.path[0] in asked.terms
@@ -206,7 +206,9 @@ def _lists(case: Case) -> Iterable[tuple[list[Features], list[bool], float]]:
     yield [dict(key) for key in trees], list(trees.values()), 0.3
 
 
-def fit_weights(cases: Sequence[Case], prior: Weights, stiffness: float = 1.5) -> dict[str, float]:
+def fit_weights(
+    cases: Sequence[Case], prior: Weights, stiffness: float = 1.0, tight: float = 3.0
+) -> dict[str, float]:
     """Return the weights that make right candidates likeliest, held near `prior` by `stiffness`."""
     lists = [(case, *found) for case in cases for found in _lists(case) if not all(found[1])]
     groups = {(name, case.group) for case, rows, _, _ in lists for row in rows for name in row}
@@ -220,6 +222,9 @@ def fit_weights(cases: Sequence[Case], prior: Weights, stiffness: float = 1.5) -
     starts = np.cumsum(sizes) - sizes
     centre = np.array([prior.get(name, 0.0) for name in vectorizer.feature_names_])
 
+    # Most features without a prior are rare combinations, which are held more tightly.
+    stiffness = stiffness * np.where(centre, 1.0, tight)
+
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores = matrix @ weights
         masses = np.exp(
@@ -232,7 +237,14 @@ def fit_weights(cases: Sequence[Case], prior: Weights, stiffness: float = 1.5) -
             whole / right
         ) + stiffness * change @ change / 2, matrix.T @ slopes + stiffness * change
 
-    fitted = minimize(loss, centre, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x
+    # Where the prior is firm, the data may weaken a weight but not turn it round.
+    bounds = [
+        (w / 4, None) if w >= 0.5 else (None, w / 4) if w <= -0.5 else (None, None) for w in centre
+    ]
+    # Spider has no empty answers. Users do, and must not get a near answer in place of one.
+    for name in ("result:empty", "result:zero"):
+        bounds[vectorizer.vocabulary_[name]] = (prior[name], 0)
+    fitted = minimize(loss, centre, jac=True, bounds=bounds, options={"maxiter": 80}).x
     pairs = zip(vectorizer.feature_names_, fitted.tolist(), strict=True)
     return {name: round(value, 2) for name, value in pairs if abs(value) >= 0.02}
 
@@ -283,7 +295,7 @@ def fit_trust(
 ) -> dict[str, dict[str, float]]:
     """Return the logistic models that say if a choice is right, and if the graph has an answer."""
     chosen = [(case, *choice) for case, choice in zip(cases, choices, strict=True) if choice]
-    # The questions with no answer are simpler than the others, which must not be what gives them away.
+    # The questions with no answer are simpler than the others, which must not give them away.
     clear = [
         ({k: v for k, v in features.items() if k not in COMPLEXITY}, option.right)
         for case, option, features in chosen

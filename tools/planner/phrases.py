@@ -1,12 +1,17 @@
 """Noun phrases and conditions about an invented world, each with the things that it is true of."""
 
+# Sentence templates read best unbroken.
+# ruff: noqa: E501
+
 import operator
 import random
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from planner.worlds import Attribute, Kind, Relation, World
 
 from kgagents.planner.english import ENGLISH
-from planner.worlds import Attribute, Kind, Relation, World
 
 DEGREES = {line.split()[0]: line.split()[1:3] for line in ENGLISH["scales"]}
 DEGREES |= {
@@ -30,6 +35,9 @@ COMPARISONS = {
 }
 PADDING = "registered official professional current individual regular known".split()
 SPELLED = ENGLISH["numbers"].split()
+
+
+Option = TypeVar("Option")
 
 
 class Unsayable(Exception):
@@ -87,7 +95,7 @@ class Speaker:
         self.world, self.rng = world, rng
         self.used: set[str] = set()
 
-    def pick(self, options):
+    def pick(self, options: Iterable[Option]) -> Option:
         if not (options := [option for option in options if option]):
             raise Unsayable
         return self.rng.choice(options)
@@ -123,7 +131,7 @@ class Speaker:
             )
         return name.lower() if chance > 0.94 else name
 
-    def entity(self, kind: Kind, among=None) -> Phrase:
+    def entity(self, kind: Kind, among: Iterable[str] | None = None) -> Phrase:
         thing = self.pick(sorted(among) if among and self.rng.random() < 0.95 else kind.members)
         return Phrase(self.name(thing, kind), {thing})
 
@@ -389,19 +397,19 @@ class Speaker:
         )
 
     def reached(self, kind: Kind) -> tuple[Kind, str, list[tuple[str, str]]]:
-        """Return a kind two relations away, the preposition that leads there, and the pairs."""
-        _, forward, middle, pairs = self.relation(kind)
-        second, onward, far, more = self.relation(middle)
+        """Return a kind two or three relations away, the preposition for it, and the pairs."""
         ends = [{r.subject, r.object} for r in self.world.relations]
-        is_clear = {kind.root, far} not in ends and ends.count({kind.root, middle}) == ends.count(
-            {middle, far}
-        ) == 1
-        if (
-            not (forward and onward and second.prepositions and is_clear)
-            or len({kind.root, middle, far}) < 3
-        ):
-            raise Unsayable
-        return far, second.prepositions[0], [(a, c) for a, b in pairs for d, c in more if b == d]
+        passed, pairs = [kind.root], [(thing, thing) for thing in kind.members]
+        for _ in range(self.pick([2, 2, 3])):
+            onward = (r for r in self.world.relations if r.subject is passed[-1])
+            relation = self.pick(r for r in onward if r.object not in passed)
+            far = relation.object
+            if relation.iri in self.used or sum(ends.count({k, far}) for k in passed) > 1:
+                raise Unsayable
+            self.used.add(relation.iri)
+            passed.append(far)
+            pairs = [(a, c) for a, b in pairs for d, c in relation.pairs if b == d]
+        return far, self.pick(relation.prepositions[:1]), pairs
 
     def remote(self, kind: Kind, many: bool) -> Condition:
         far, preposition, pairs = self.reached(kind)

@@ -1,10 +1,12 @@
 """Questions about an invented world, with their answers."""
 
+# Sentence templates read best unbroken.
+# ruff: noqa: E501
+
 import random
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
-
-from rdflib import RDF, URIRef
 
 from planner.phrases import (
     DEGREES,
@@ -18,6 +20,7 @@ from planner.phrases import (
     plural,
 )
 from planner.worlds import DOMAINS, Kind, World, fields
+from rdflib import RDF, URIRef
 
 Rows = list[tuple[object, ...]]
 Said = tuple[str, Rows]
@@ -43,7 +46,7 @@ class Asked(NamedTuple):
     terms: frozenset[str] = frozenset()
 
 
-def rows_of(things) -> Rows:
+def rows_of(things: Iterable[object]) -> Rows:
     return [(thing,) for thing in sorted(things)]
 
 
@@ -427,6 +430,9 @@ class Asker(Speaker):
             [
                 "List the {} with their {}.",
                 "Show all {} and their {}.",
+                "Give me the {} together with their {}.",
+                "Find the {}, along with their {}.",
+                "For the {}, list each one and its {}.",
                 "Which {} are there, and what is their {}?",
             ]
         )
@@ -524,7 +530,7 @@ SMALL_TALK = [
 ]
 PER = ["per", "for each", "by"]
 FORMS = {
-    Asker.which: 24, Asker.who: 9, Asker.listing: 13, Asker.value: 12, Asker.role_of: 9, Asker.distant: 3, Asker.superlative: 8,
+    Asker.which: 24, Asker.who: 9, Asker.listing: 13, Asker.value: 12, Asker.role_of: 9, Asker.distant: 5, Asker.superlative: 8,
     Asker.counts: 7, Asker.aggregate: 6, Asker.columns: 5, Asker.whether: 9, Asker.alike: 1, Asker.versus: 1, Asker.by_year: 1.5, Asker.contest: 2, Asker.where: 3,
     Asker.best_of_each: 1.5, Asker.types: 1, Asker.by_category: 2.5,
 }  # fmt: skip
@@ -557,7 +563,8 @@ def _padded(text: str, world: World, rng: random.Random) -> str:
 
 def ask_about(world: World, rng: random.Random) -> Asked:
     """Return a question; now and then, one whose answer is nothing."""
-    (form,), may_be_empty = rng.choices(list(FORMS), list(FORMS.values())), rng.random() < 0.1
+    (form,) = rng.choices(list(FORMS), list(FORMS.values()))
+    wants_empty = form in (Asker.which, Asker.listing) and rng.random() < 0.17
     for _ in range(200):
         asker = Asker(world, rng)
         try:
@@ -569,11 +576,7 @@ def ask_about(world: World, rng: random.Random) -> Asked:
             word in text.rpartition("'s ")[0]
             for word in (" that ", " with ", " by ", " of ", " in ")
         )
-        if (
-            len(text.split()) <= 20
-            and not is_clumsy
-            and (not is_empty or may_be_empty and form is Asker.which)
-        ):
+        if len(text.split()) <= 20 and not is_clumsy and is_empty == wants_empty:
             text = " ".join(_padded(text, world, rng).split())
             return Asked(
                 text[0].upper() + text[1:],
@@ -581,6 +584,21 @@ def ask_about(world: World, rng: random.Random) -> Asked:
                 frozenset(asker.used),
             )
     return ask_about(world, rng)
+
+
+def _misplaced(world: World, kind: Kind, rng: random.Random) -> str | None:
+    """Ask for an attribute that only other things have, or for a degree that nothing has."""
+    name, attribute = world.names[rng.choice(kind.members)], rng.choice(world.attributes)
+    is_behind = any((r.subject, r.object) == (attribute.owner, kind.root) for r in world.relations)
+    has_own = any(other.owner is kind.root for other in world.attributes)
+    if is_behind and not has_own and kind.naming != "listed":
+        return f"What is the {attribute.nouns[0]} of {name}?"
+    adjective = rng.choice(["expensive", "heavy", "fast", "deep", "hot"])
+    if any(adjective in other.words for other in world.attributes):
+        return None
+    most = DEGREES[adjective][1].replace("_", " ")
+    frames = [f"How {adjective} is {name}?", f"Which is the {most} {kind.nouns[0]}?"]
+    return rng.choice(frames + [f"How much does {name} cost?"] * (adjective == "expensive"))
 
 
 def ask_in_vain(world: World, rng: random.Random) -> Asked:
@@ -621,6 +639,8 @@ def ask_in_vain(world: World, rng: random.Random) -> Asked:
         return Asked(asked.text.replace(f" {said[0]} ", f" {noun} "), None)
     if rng.random() < 0.1:
         return Asked(rng.choice(SMALL_TALK), None)
+    if rng.random() < 0.45 and (misplaced := _misplaced(world, kind, rng)):
+        return Asked(misplaced, None)
     name, many = world.names[rng.choice(kind.members)], plural(kind.nouns[0])
     frames = [
         f"What is the {noun} of {name}?",
