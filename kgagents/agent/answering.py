@@ -13,6 +13,7 @@ from functools import cached_property
 
 from pydantic import ValidationError
 
+from .examples import example_tools
 from .prompts import notes_text, rules_text
 from .running import Execution, report
 from .salvage import written_arguments, written_query
@@ -84,6 +85,7 @@ class QuestionTask:
         choices = {"kg": list(self.workspace.views)}
         return [
             *graph_tools(self.workspace, self.config.fn_set),
+            *example_tools(self.workspace, self.config),
             Tool("answer", GiveAnswer, self._answer, stops=True, choices=choices),
             Tool("cancel", Cancel, self._cancel, stops=True, choices=choices),
         ]

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from .answering import Conclusion, QuestionTask
 from .brief import Example, write_brief
 from .conversation import Conversation
+from .examples import forced_examples
 from .loop import Ending, run_task
 from .prompts import system_prompt
 from .running import Execution
@@ -69,6 +70,9 @@ class _Dialogue:
         ):
             record(trace, Step("brief", "Brief", brief))
             text += f"\n\n{brief}"
+        if not self.turns and (forced := forced_examples(list(views), question, self.config)):
+            record(trace, Step("brief", "Examples", forced))
+            text += f"\n\n{forced}"
         return [*turns, Message("user", text)]
 
 

@@ -58,6 +58,9 @@ def _graph_text(view: View) -> str:
     graph = view.graph
     indices = ", ".join(name for name in INDICES if getattr(graph.options, name)) or "none"
     lines = [f"## Graph {graph.name}", graph.options.description, f"Indices: {indices}"]
+    lines += [
+        f"Further index {name}: {one.description}" for name, one in graph.named_indices.items()
+    ]
     return "\n".join(filter(None, [*lines, f"Prefixes: {_prefixes_text(graph)}"]))
 
 

@@ -58,9 +58,14 @@ _SETS: dict[FunctionSet, dict[str, _Entry]] = {
 def graph_tools(workspace: Workspace, function_set: FunctionSet) -> list[Tool]:
     """Return the tools for exploring the graphs of a workspace."""
     graphs = [view.graph for view in workspace.views.values()]
+    entries = dict(_SETS[function_set])
+    if not any(graph.options.shapes for graph in graphs):
+        entries.pop("get_class_shape", None)
+    if function_set != "base" and any(graph.named_indices for graph in graphs):
+        entries["search_index"] = (searching.SearchNamed, searching.search_named, ())
     return [
         Tool(name, arguments, partial(run, workspace), choices={"kg": list(workspace.views)})
-        for name, (arguments, run, indices) in _SETS[function_set].items()
+        for name, (arguments, run, indices) in entries.items()
         if not indices
         or any(getattr(graph.options, index) for graph in graphs for index in indices)
     ]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ..api.routing import ModelName, with_model
+from ..api.tasks import INPUT_FIELDS, task_named
 from .answering import Answering, Rescoring, Unscored, answer_line
 from .cases import case_from, chosen_cases
 from .federated import Federating, federated_cases
@@ -30,6 +31,7 @@ from kgagents.bench.runner import (
     run_benchmark,
     run_into,
 )
+from .tasks import TASK_METRICS, Performing, output_line, task_cases
 from ..core.config import ConfigSource, load_config, validated
 from ..core.errors import Error, InputError
 from ..core.settings import Config, GraphConfig
@@ -42,7 +44,7 @@ from ..llm.chat import ChatModel
 from ..llm.providers import connect
 from ..scoring.metrics import ANSWER_METRICS
 from ..scoring.questions import Question, read_questions
-from ..scoring.records import RecordSource
+from ..scoring.records import Located, RecordSource, read_records
 
 # %% ../../nbs/bench/14_verbs.ipynb #ad860495
 Model: TypeAlias = ModelName | ChatModel
@@ -113,6 +115,7 @@ def benchmark(
     language: str = "en",
     refresh: bool = False,
     federate: bool = False,
+    task: str = "sparql-qa",
     **settings: object,
 ) -> Results:
     """Ask and score questions, saving each result in the folder `out`; or resume the run there.
@@ -124,6 +127,7 @@ def benchmark(
     calls a minute, until `max_tokens` or `max_cost` is spent. `cluster` is a Dask scheduler's
     address or a client. `settings` change single values of the config or the graph.
     `graph` may also be a federation or, with `federate`, anything that lists its members.
+    With another `task`, `questions` holds that task's inputs and gold.
     """
     options = validated(
         RunOptions,
@@ -136,6 +140,14 @@ def benchmark(
     )  # fmt: skip
     chosen, graph_options = configured(graph, config, model, settings)
     system, chat = chat_model(chosen, model)
+    if (kind := task_named(task)) != "sparql-qa":
+        if federate or isinstance(graph, Federation):
+            raise InputError(f"The task {kind} needs one graph, not a federation.")
+        cases = task_cases(kind, read_records(questions, INPUT_FIELDS[kind]), needs_gold=True)
+        cases = chosen_cases(cases, options.select, options.shuffle, options.seed, options.limit)
+        pool = graph_pool(graph, cases, chosen, graph_options, refresh)
+        performing = Performing(kind, pool, _manifest(kind, TASK_METRICS[kind], system, pool))
+        return run_benchmark(Job(performing, chat), cases, out, options)
     if federate or isinstance(graph, Federation):
         for name in graph_options:
             raise InputError(f"{name} is a setting of one graph. Set it in the catalogue.")
@@ -145,8 +157,8 @@ def benchmark(
         return run_benchmark(job, cases, out, options)
     cases = _cases(_with_gold(questions, language), options)
     pool = graph_pool(graph, cases, chosen, graph_options, refresh)
-    task = Answering(pool, _manifest("qa", ANSWER_METRICS, system, pool))
-    return run_benchmark(Job(task, chat), cases, out, options)
+    answering = Answering(pool, _manifest("qa", ANSWER_METRICS, system, pool))
+    return run_benchmark(Job(answering, chat), cases, out, options)
 
 # %% ../../nbs/bench/14_verbs.ipynb #b99f7b9d
 def _regolded(records: Sequence[Record], questions: Sequence[Question]) -> list[Case]:
@@ -174,6 +186,8 @@ def rescore(
     No model is called. `questions` replaces the gold, and leaves out the questions that it lacks.
     """
     source = load_results(run)
+    if source.task in TASK_METRICS:
+        raise InputError(f"Only runs that answer with a query can be rescored, not {source.task}.")
     if Path(out).expanduser().resolve() == source.path.resolve():
         raise InputError(f"{out} holds the run itself. Choose another folder for the new scores.")
     records = list(source.records.values())
@@ -203,10 +217,11 @@ def _tidy(path: Path, ids: Sequence[str]) -> None:
 
 def answer_file(
     graph: GraphSource,
-    questions: Sequence[Question],
+    questions: Sequence[Question | Located],
     out: Path | None,
     options: RunOptions,
     *,
+    task: str = "sparql-qa",
     model: Model = None,
     config: ConfigSource = None,
     refresh: bool = False,
@@ -215,9 +230,15 @@ def answer_file(
     """Yield the answer to each question: as they arrive, or once all are saved in `out`."""
     chosen, graph_options = configured(graph, config, model, settings)
     system, chat = chat_model(chosen, model)
-    cases = _cases(questions, options)
-    pool = graph_pool(graph, cases, chosen, graph_options, refresh)
-    job = Job(Unscored(pool, _manifest("answers", (), system, pool)), chat, answer_line)
+    if (kind := task_named(task)) == "sparql-qa":
+        cases = _cases([one for one in questions if isinstance(one, Question)], options)
+        pool = graph_pool(graph, cases, chosen, graph_options, refresh)
+        job = Job(Unscored(pool, _manifest("answers", (), system, pool)), chat, answer_line)
+    else:
+        cases = task_cases(kind, [q for q in questions if isinstance(q, Located)], needs_gold=False)
+        cases = chosen_cases(cases, options.select, options.shuffle, options.seed, options.limit)
+        pool = graph_pool(graph, cases, chosen, graph_options, refresh)
+        job = Job(Performing(kind, pool, _manifest(kind, (), system, pool)), chat, output_line)
     if out is None:
         budget, count = budget_for(job, options), 0
         with progress(f"Running {system}", len(cases), "questions") as advance:

@@ -7,7 +7,7 @@ __all__ = ['ask', 'search', 'query', 'teach', 'show', 'demo']
 
 # %% ../../nbs/cli/02_asking.ipynb #e6a2dca2
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -27,6 +27,10 @@ def ask(
     model: options.Model = None,
     also: Annotated[list[str] | None, typer.Option(help="Another graph for the model.")] = None,
     as_json: options.AsJson = False,
+    task: options.Task = "sparql-qa",
+    input_format: Annotated[
+        Literal["text", "json"], typer.Option(help="As text, a table is CSV.")
+    ] = "text",
     federate: options.Federate = False,
     trace: Annotated[Path | None, typer.Option(help="Save the trace to this file.")] = None,
     config: options.ConfigFile = None,
@@ -36,12 +40,21 @@ def ask(
     allow_hosts: options.AllowHosts = None,
     refresh: options.Refresh = False,
 ) -> None:
-    """Answer a question in plain language, and show the SPARQL."""
+    """Answer a question in plain language, and show the SPARQL; or do another task."""
     from kgagents.api.routing import answer_question
     from kgagents.knowledge.answer import answer_record, checked_question
 
-    question = checked_question(options.given_or_piped(question, "question"))
     chosen = options.configured(config, settings, model)
+    opening = (chosen, syntax, lenient, allow_hosts, refresh)
+    if task != "sparql-qa" or input_format == "json":
+        from kgagents.cli.tasks import print_task, read_input
+
+        if federate:
+            raise InputError("A federation takes only questions, as text.")
+        given = read_input(task, question, input_format)
+        graphs = [options.opened(source, *opening) for source in [graph, *(also or ())]]
+        return print_task(task, graphs, given, chosen, as_json, trace)
+    question = checked_question(options.given_or_piped(question, "question"))
     if federate:
         from kgagents.api import verbs
 
@@ -51,7 +64,6 @@ def ask(
         federation = verbs.federate(graph, config=chosen)
         answer = verbs.ask(federation, question, model=chosen.model or False)
     else:
-        opening = (chosen, syntax, lenient, allow_hosts, refresh)
         graphs = [options.opened(source, *opening) for source in [graph, *(also or ())]]
         answer = answer_question(graphs, question, chosen)
     if as_json:

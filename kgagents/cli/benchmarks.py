@@ -109,6 +109,7 @@ def bench(
     questions: Questions,
     out: Folder,
     model: options.Model = None,
+    task: options.Task = "sparql-qa",
     as_json: options.AsJson = False,
     config: options.ConfigFile = None,
     settings: options.Settings = None,
@@ -133,6 +134,7 @@ def bench(
     from kgagents.bench.verbs import benchmark
 
     given = _run_options(context) | _system(context)
+    given["task"] = task
     results = benchmark(graph, questions, out=out, language=language, refresh=refresh, **given)
     _print_results(results, as_json)
 
@@ -169,6 +171,7 @@ def file(
         Path | None, typer.Option(help="A file to write or resume; else stdout.")
     ] = None,
     model: options.Model = None,
+    task: options.Task = "sparql-qa",
     config: options.ConfigFile = None,
     settings: options.Settings = None,
     select: Select = None,
@@ -190,17 +193,21 @@ def file(
     """Answer a file of questions as JSON Lines. No gold is needed."""
     from kgagents.bench.runner import RunOptions
     from kgagents.bench.verbs import answer_file
+    from kgagents.cli.tasks import task_records
     from kgagents.core.config import validated
     from kgagents.scoring.questions import questions_from, read_questions
     from kgagents.scoring.records import as_objects, json_lines
 
-    if questions is None or questions == Path("-"):
+    asked: Sequence[Any]
+    if task != "sparql-qa":
+        asked = task_records(task, questions)
+    elif questions is None or questions == Path("-"):
         piped = json_lines(options.given_or_piped(None, "file of questions"), "The input")
         asked = questions_from(as_objects(piped, "question"), language)
     else:
         asked = read_questions(questions, language=language)
     run, errors = validated(RunOptions, _run_options(context), "the options"), []
-    for line in answer_file(graph, asked, out, run, refresh=refresh, **_system(context)):
+    for line in answer_file(graph, asked, out, run, task=task, refresh=refresh, **_system(context)):
         errors.append(line["error"])
         if out is None:
             print(json.dumps(line), flush=True)

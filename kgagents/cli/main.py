@@ -11,7 +11,16 @@ import sys
 import typer
 from dotenv import load_dotenv
 
-from . import asking, benchmarks, federating, mapping, reporting, serving
+from kgagents.cli import (
+    asking,
+    benchmarks,
+    federating,
+    mapping,
+    preparing,
+    reporting,
+    serving,
+    tasks,
+)
 from ..core.errors import Error
 from ..ui.registration import register
 from ..ui.text import visible
@@ -28,6 +37,8 @@ for _panel, _module, _names in [
     ("Serving", serving, "serve mcp"),
     ("Federations", federating, "shard host members envelope"),
     ("Mapping", mapping, "map bench_map"),
+    ("Preparing a graph", preparing, "setup data index merge"),
+    ("Preparing a graph", tasks, "notes generate"),
     ("Benchmarks", benchmarks, "bench file rescore tune judge"),
     ("Benchmarks", reporting, "report notebooks"),
 ]:

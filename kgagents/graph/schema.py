@@ -83,7 +83,8 @@ class Schema:
 
         def find() -> dict[str, list[str]]:
             parents = defaultdict(list)
-            where = f"?a {iri_text(self.subclass_property)} ?b FILTER(isIRI(?a) && isIRI(?b) && ?a != ?b)"
+            below = iri_text(self.subclass_property)
+            where = f"?a {below} ?b FILTER(isIRI(?a) && isIRI(?b) && ?a != ?b)"
             for child, parent in self._rows(f"SELECT ?a ?b {{ {where} }} LIMIT {SAMPLED_TRIPLES}"):
                 parents[child].append(parent)
             return {child: sorted(found) for child, found in sorted(parents.items())}
@@ -131,9 +132,8 @@ class Schema:
             return values_text("node", [iri(kind.iri)])
         name = iri_text(kind.iri)
         triple = f"?node {name} ?any" if kind.role == "subject" else f"?any {name} ?node"
-        return (
-            f"{triple} FILTER(!isLiteral(?node)) FILTER NOT EXISTS {{ ?node {self.is_a} ?class }}"
-        )
+        untyped = f"FILTER NOT EXISTS {{ ?node {self.is_a} ?class }}"
+        return f"{triple} FILTER(!isLiteral(?node)) {untyped}"
 
     @cached_property
     def _classes(self) -> _Counts:

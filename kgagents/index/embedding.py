@@ -50,15 +50,15 @@ class Embedder:
         self.model = model
         self.dimensions: int = self._encode([""]).shape[1]
 
-    def embed(self, texts: Sequence[str], advance: Advance = bool) -> Vectors:
+    def embed(self, texts: Sequence[str], advance: Advance = bool, size: int = _BATCH) -> Vectors:
         """Return a row of length 1 for each text; `advance` hears of each batch done."""
         if len(self._known) > _REMEMBERED:
             self._known = {}
         known = self._known
         fresh = sorted({text for text in texts if text not in known}, key=lambda t: (len(t), t))
         advance(len(texts) - len(fresh))
-        for start in range(0, len(fresh), _BATCH):
-            batch = fresh[start : start + _BATCH]
+        for start in range(0, len(fresh), size):
+            batch = fresh[start : start + size]
             known.update(zip(batch, self._encode(batch), strict=True))
             advance(len(batch))
         return np.array([known[text] for text in texts], np.float32).reshape(-1, self.dimensions)

@@ -101,7 +101,10 @@ def class_items(graph: Connection, naming: Naming) -> list[Item]:
 
 def property_items(graph: Connection, naming: Naming) -> list[Item]:
     """Return the properties that the graph uses, commonest first."""
-    return _schema_items(graph, naming, graph.schema.properties)
+    counts: Counter[str] = Counter()
+    for name, uses in graph.schema.properties.items():
+        counts[naming.main(name)] += uses
+    return _schema_items(graph, naming, counts)
 
 # %% ../../nbs/index/08_harvest.ipynb #08ac2dd5
 _PROPERTY_KINDS = (RDF + "Property", OWL + "ObjectProperty", OWL + "DatatypeProperty")
@@ -139,13 +142,14 @@ def entity_items(graph: Connection, naming: Naming) -> list[Item]:
         classes[node.value].append(kind.value)
     degrees = _degrees(graph) if _is_countable(graph) else Counter([*statements, *classes])
     schema = {*_class_counts(graph), *graph.schema.properties, *_declared(graph, *_PROPERTY_KINDS)}
+    schema.update(other for name in graph.schema.properties for other in naming.variants(name))
     return _by_popularity(
         [
             _item(
                 node, *naming.names(statements.pop(node, ())), n, (*sorted(classes.pop(node, ())),)
             )
             for node, n in degrees.items()
-            if node not in schema
+            if node not in schema and not node.startswith(naming.unindexed)
         ]
     )
 

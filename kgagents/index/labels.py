@@ -28,13 +28,15 @@ def describe(
     for start in range(0, len(wanted), _BATCH):
         batch = wanted[start : start + _BATCH]
         statements: defaultdict[str, list[tuple[str, Term]]] = defaultdict(list)
-        where = f"{values_text('s', map(iri, batch))} ?s ?p ?o FILTER(?p IN ({listed}))"
+        bearers = {value: naming.variants(value)[0] for value in batch}
+        asked = map(iri, dict.fromkeys(bearers.values()))
+        where = f"{values_text('s', asked)} ?s ?p ?o FILTER(?p IN ({listed}))"
         rows = backend.run(f"SELECT ?s ?p ?o {{ {where} }}").rows if listed else ()
         for node, name, value in rows:
             if node and name and value and value.kind == "literal":
                 statements[node.value].append((name.value, value))
         for node_iri in batch:
-            yield node_iri, *naming.names(statements[node_iri])
+            yield node_iri, *naming.names(statements[bearers[node_iri]])
 
 
 class Labels:

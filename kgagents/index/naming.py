@@ -50,8 +50,14 @@ class Naming:
     """The naming properties among `properties`; `chosen` ones win, then preferred `languages`."""
 
     def __init__(
-        self, properties: Iterable[str], chosen: Sequence[str], languages: Sequence[str]
+        self,
+        properties: Iterable[str],
+        chosen: Sequence[str],
+        languages: Sequence[str],
+        variants: Sequence[str] = (),
+        unindexed: Sequence[str] = (),
     ) -> None:
+        self.namespaces, self.unindexed = tuple(variants), tuple(unindexed)
         found = {name: role for name in properties if (role := _role(name))}
         ranked = sorted(found, key=lambda name: (found[name], name != RDFS + "label"))
         self.roles = dict.fromkeys(chosen, Role.CHOSEN)
@@ -71,6 +77,16 @@ class Naming:
         names = names or texts[Role.TITLE] or texts[Role.QUALIFIED][:1]
         description = next(iter(texts[Role.DESCRIPTION]), "")
         return list(dict.fromkeys(names + texts[Role.ALIAS])), description
+
+    def variants(self, value: str) -> list[str]:
+        """Return a property's IRI in each namespace of variants; the first bears its names."""
+        namespace, _, local = value.rpartition("/")
+        is_variant = f"{namespace}/" in self.namespaces
+        return [other + local for other in self.namespaces] if is_variant else [value]
+
+    def main(self, value: str) -> str:
+        """Return the variant under which a property is indexed."""
+        return self.variants(value)[:2][-1]
 
     def _preference(self, statement: tuple[str, Term]) -> tuple[int, int, str]:
         name, value = statement

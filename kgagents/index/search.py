@@ -7,15 +7,16 @@ __all__ = ['MAX_QUERY_CHARACTERS', 'MAX_NAMESAKES', 'build_index', 'SearchIndex'
 
 # %% ../../nbs/index/05_search.ipynb #55af0fe0
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sized
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.errors import InputError
-from ..core.settings import IndexKind
+from ..core.settings import IndexKind, SearchOptions
 from ..core.watching import progress
 from ..graph.cache import built_once
 from ..graph.sources import digest
@@ -26,24 +27,26 @@ from .spelling import NameIndex, write_names
 from .words import normalize, similarity
 
 # %% ../../nbs/index/05_search.ipynb #6296b70e
-def build_index(folder: Path, title: str, find_items: Callable[[], Sequence[Item]]) -> Path:
+def build_index(folder: Path, title: str, find_items: Callable[[], Iterable[Item]]) -> Path:
     """Return the folder of an index, first filling it with `find_items()` if it is not there."""
 
     def build(draft: Path) -> None:
         items = find_items()
-        with progress(title, 2 * len(items), "step") as advance:
+        known = len(items) if isinstance(items, Sized) else 0
+        with progress(title, 2 * known or None, "step") as advance:
 
             def counted() -> Iterable[Item]:
-                for start in range(0, len(items), 1000):
-                    yield from items[start : start + 1000]
-                    advance(len(items[start : start + 1000]))
+                rest = iter(items)
+                while batch := list(islice(rest, 1000)):
+                    yield from batch
+                    advance(len(batch))
 
             try:
                 write_catalog(draft / "items.sqlite", counted())
                 write_names(draft / "names", Catalog(draft / "items.sqlite").names())
             except (sqlite3.OperationalError, ValueError) as error:  # how these report a full disk
                 raise OSError(str(error)) from error
-            advance(len(items))
+            advance(known)
 
     return built_once(folder, build)
 
@@ -52,13 +55,24 @@ MAX_QUERY_CHARACTERS = 1000
 MAX_NAMESAKES = 200
 _RERANKED = 100
 _LEAST_SCORE = 0.2
+_SHORTLIST = 2000
+_CHUNK = 20_000
+_AS_BUILT = SearchOptions()
 
 
 class SearchIndex:
     """The index in `folder`, which `build_index` filled."""
 
-    def __init__(self, folder: Path, kind: IndexKind, model: str, auto_limit: int) -> None:
-        self._folder, self._kind, self._model = folder, kind, model
+    def __init__(
+        self,
+        folder: Path,
+        kind: IndexKind,
+        model: str,
+        auto_limit: int,
+        options: SearchOptions = _AS_BUILT,
+    ) -> None:
+        self._folder, self._kind, self._model = folder, kind, options.embedding_model or model
+        self._options, self._batch_size = options, 32
         self._catalog = Catalog(folder / "items.sqlite")
         self._names = NameIndex(folder / "names")
         self.size = self._catalog.size
@@ -97,6 +111,18 @@ class SearchIndex:
         items = self._catalog.items({number for found in numbers.values() for number in found})
         return {text: [items[n] for n in found] for text, found in numbers.items() if found}
 
+    def embed(self, batch_size: int) -> str | None:
+        """Embed the names now, if this index has vectors, and return the model that made them."""
+        self._batch_size = batch_size
+        return self._model if self._embedder and self._embedded[0] else None
+
+    def chance_score(self, percentile: float) -> float:
+        """Return a percentile of the cosine between random pairs of different names."""
+        vectors = self._embedded[1]
+        first, second = np.random.default_rng(0).integers(len(vectors), size=(2, 10_000))
+        cosines = (vectors[first] * vectors[second]).sum(1)[first != second]
+        return round(float(np.percentile(cosines, percentile)), 4) if len(cosines) else 0.0
+
     def popular(self, limit: int) -> list[Item]:
         """Return the first items, which are the most popular."""
         return [item for _, item in sorted(self._catalog.items(range(limit)).items())]
@@ -110,7 +136,9 @@ class SearchIndex:
         self, query: str, limit: int, among: set[int] | None
     ) -> list[tuple[float, str, int]]:
         typos, scores = self._kind != "keyword", list[tuple[float, str, int]]()
-        for name in self._names.near(query, _RERANKED + limit, typos, among):
+        for name in self._names.near(
+            query, (self._options.rerank or _RERANKED) + limit, typos, among
+        ):
             numbers = self._catalog.named(name, limit if among is None else -1)
             allowed = (number for number in numbers if among is None or number in among)
             score = similarity(query, name, typos=typos)
@@ -121,15 +149,27 @@ class SearchIndex:
         if not self._embedder:
             return []
         names, vectors = self._embedded
-        # Scaled so that the name itself, found by its spelling, always comes first.
-        closeness = 0.95 * vectors @ self._embedder.embed([query])[0]
+        asked, rows = self._embedder.embed([query])[0], np.arange(len(names))
+        if self._options.exact is False and among is None:
+            # The signs alone, a 32nd of the data, give a shortlist for the whole vectors to rank.
+            distances = np.bitwise_count(self._signs ^ np.packbits(asked > 0)).sum(1)
+            rows = np.argsort(distances, kind="stable")[: self._options.rerank or _SHORTLIST]
+            vectors = vectors[rows]
+        cosines, least = vectors @ asked, self._options.min_score or 0
         ranked = (
-            (float(closeness[row]), names[row][0], number)
-            for row in np.argsort(-closeness)
-            for number in names[row][1]
+            # Scaled so that the name itself, found by its spelling, always comes first.
+            (0.95 * float(cosines[place]), names[rows[place]][0], number)
+            for place in np.argsort(-cosines)[: int((cosines >= least).sum())]
+            for number in names[rows[place]][1]
             if among is None or number in among
         )
         return list(islice(ranked, 5 * _RERANKED))
+
+    @cached_property
+    def _signs(self) -> NDArray[np.uint8]:
+        vectors = self._embedded[1]
+        chunks = range(0, len(vectors) + 1, _CHUNK)
+        return np.vstack([np.packbits(vectors[n : n + _CHUNK] > 0, axis=1) for n in chunks])
 
     @cached_property
     def _embedder(self) -> Embedder | None:
@@ -143,7 +183,14 @@ class SearchIndex:
         def build(draft: Path) -> None:
             assert self._embedder
             with progress("Embedding names", len(names), "name") as advance:
-                np.save(draft / "vectors", self._embedder.embed([n for n, _ in names], advance))
+                shape = (len(names), self._embedder.dimensions)
+                stored = np.lib.format.open_memmap(draft / "vectors.npy", "w+", np.float32, shape)
+                for start in range(0, len(names), _CHUNK):
+                    texts = [name for name, _ in names[start : start + _CHUNK]]
+                    stored[start : start + _CHUNK] = self._embedder.embed(
+                        texts, advance, self._batch_size
+                    )
+                stored.flush()
 
         folder = self._folder.with_name(f"{self._folder.name}-{digest(self._model)}")
         return names, np.load(built_once(folder, build) / "vectors.npy", mmap_mode="r")

@@ -23,7 +23,7 @@ def searched(graph: OpenGraph, text: str, index: str | None, limit: int) -> list
     hits: list[tuple[str, Hit]] = []
     for name in [index] if index else INDICES:
         if found := graph.index(name):
-            hits += [(name, hit) for hit in found.search(text, limit)]
+            hits += [(name, hit) for hit in graph.enriched(name, found.search(text, limit))]
         elif index:
             raise InputError(f"The index of {index} is off. Open the graph with {index}='auto'.")
     names = {

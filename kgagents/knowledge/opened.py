@@ -7,18 +7,24 @@ __all__ = ['INDICES', 'OpenGraph', 'open_graph']
 
 # %% ../../nbs/knowledge/01_opened.ipynb #158f15fe
 import threading
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 
 from ..core.errors import ConfigError, InputError, suggestion
-from ..core.settings import Config, GraphConfig
+from ..core.settings import Config, GraphConfig, SearchOptions
 from ..graph.connection import Connection, connect
 from ..graph.sources import digest
 from ..graph.terms import Result, Term
 from ..index import harvest
+from ..index.data import data_items
 from ..index.embedding import Embedder, optional_embedder
+from ..index.items import Hit, Item
 from ..index.labels import Labels
 from ..index.naming import Naming
 from ..index.search import SearchIndex, build_index
+from .prepared import enriched, named_indices, resolved
 from ..query.context import CheckContext
 
 # %% ../../nbs/knowledge/01_opened.ipynb #a97dbf8d
@@ -39,7 +45,12 @@ class OpenGraph:
         self.name, self.folder = connection.name, connection.edition.folder
         self.schema, self.prefixes = connection.schema, connection.prefixes
         chosen = [self._property(text) for text in options.label_properties]
-        self.naming = Naming(self.schema.properties, chosen, options.languages)
+        variants, unindexed = (
+            [self.prefixes.namespaces.get(name, name) for name in names]
+            for names in (options.property_variants, options.unindexed)
+        )
+        self.naming = Naming(self.schema.properties, chosen, options.languages, variants, unindexed)
+        self.named_indices = named_indices(options)
         self.label_properties = self.naming.label_properties
         self.labels = Labels(connection.backend, self.naming)
         self._indices: dict[str, SearchIndex] = {}
@@ -54,23 +65,45 @@ class OpenGraph:
         return self.labels([iri])[iri]
 
     def index(self, name: str) -> SearchIndex | None:
-        """Return one of `INDICES`, or `None` if it is switched off."""
-        if name not in _HARVESTS:
-            raise InputError(f"There is no index {name!r}. Choose from {', '.join(INDICES)}.")
-        if (kind := getattr(self.options, name)) is None:
+        """Return one of `INDICES` or of `named_indices`, or `None` if it is switched off."""
+        if name not in (known := [*INDICES, *self.named_indices]):
+            raise InputError(f"There is no index {name!r}. Choose from {', '.join(known)}.")
+        kind = getattr(self.options, name) if name in INDICES else self.named_indices[name].kind
+        if kind is None:
             return None
         with self._lock:
             if name not in self._indices:
-                find, auto_limit = _HARVESTS[name]
-                naming = digest(list(self.naming.roles), self.options.languages)
-                folder = build_index(
-                    self.folder / "indices" / f"{name}-{naming}",
-                    f"Indexing {name} of {self.name}",
-                    partial(find, self.connection, self.naming),
-                )
-                model = self.config.embedding_model
-                self._indices[name] = SearchIndex(folder, kind, model, auto_limit)
+                place, find = self.index_source(name)
+                folder = build_index(place, f"Indexing {name} of {self.name}", find)
+                model, limit = self.config.embedding_model, _HARVESTS.get(name, (None, 1000))[1]
+                search = self.options.search.get(name, SearchOptions())
+                self._indices[name] = SearchIndex(folder, kind, model, limit, search)
         return self._indices[name]
+
+    def index_source(self, name: str) -> tuple[Path, Callable[[], Iterable[Item]]]:
+        """Return where an index is built, and its items: from prepared data, else the graph."""
+        naming, data = self.naming, Path(self.options.folder or "", name, "data.jsonl")
+        if self.options.folder and data.is_file():
+            state = digest(data.stat().st_size, data.stat().st_mtime_ns, naming.namespaces)
+            return data.with_name("built") / f"v1-{state}", partial(
+                data_items, data, name, naming.main
+            )
+        if name not in _HARVESTS:
+            raise InputError(f"The index {name} has no {data}. Get it with `kgagents data`.")
+        typing = (self.schema.type_property, self.schema.subclass_property)
+        state = digest(
+            list(naming.roles), self.options.languages, typing, naming.namespaces, naming.unindexed
+        )
+        find = partial(_HARVESTS[name][0], self.connection, naming)
+        return self.folder / "indices" / f"{name}-{state}", find
+
+    def enriched(self, name: str, hits: list[Hit]) -> list[Hit]:
+        """Return the hits of an index with what its `info.sparql` adds, if it has one."""
+        if not self.options.folder:
+            return hits
+        path = Path(self.options.folder, name, "info.sparql")
+        items = enriched(self.connection, path, [hit.item for hit in hits])
+        return [replace(hit, item=item) for hit, item in zip(hits, items, strict=True)]
 
     @property
     def embedder(self) -> Embedder | None:
@@ -90,7 +123,8 @@ class OpenGraph:
 
     def _property(self, text: str) -> str:
         value = self.prefixes.expand(text)
-        if value and (value in self.schema.properties or not self.schema.complete):
+        may_lack = self.options.preset or not self.schema.complete
+        if value and (value in self.schema.properties or may_lack):
             return value
         known = map(self.prefixes.shorten, self.schema.properties)
         raise ConfigError(
@@ -101,4 +135,5 @@ class OpenGraph:
 
 def open_graph(options: GraphConfig, config: Config, *, refresh: bool = False) -> OpenGraph:
     """Open the files or the endpoint of `options`; `refresh` sets aside what was cached."""
+    options = resolved(options)
     return OpenGraph(connect(options, config, refresh=refresh), options, config)

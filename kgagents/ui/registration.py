@@ -15,6 +15,9 @@ from .slots import ipython_shell, notebook_shell
 
 # %% ../../nbs/ui/10_registration.ipynb #aa103685
 _DISPLAYS = {
+    "kgagents.agent.describing.Description": "ui.tasks:worded_html",
+    "kgagents.agent.prose.Explanation": "ui.tasks:worded_html",
+    "kgagents.knowledge.links.Links": "ui.tasks:links_html",
     "kgagents.bench.results.Results": "reports.report:summary_html",
     "kgagents.bench.tuning.Search": "reports.report:summary_html",
     "kgagents.core.trace.Trace": "ui.markup:trace_html",
