@@ -147,6 +147,24 @@ def test_a_graph_with_no_types_or_labels(tmp_path):
     assert short(ask_planner(graph, "Where was the director of Alien born?")) == {("England",)}
 
 
+def test_a_relation_among_equals_is_read_the_right_way_round(tmp_path):
+    graph = written(
+        tmp_path,
+        """
+        :Ann a :Person . :Bob a :Person ; :parent :Ann . :Cy a :Person ; :parent :Bob .
+        :Dee a :Person ; :parent :Bob .""",
+    )
+    assert short(ask_planner(graph, "Who is the parent of Bob?")) == {("Ann",)}
+    assert short(ask_planner(graph, "Who are Bob's children?")) == {("Cy",), ("Dee",)}
+    assert short(ask_planner(graph, "Which people have no parent?")) == {("Ann",)}
+    assert short(ask_planner(graph, "Who are the direct or indirect parents of Cy?")) == {
+        ("Ann",),
+        ("Bob",),
+    }
+    oldest = ask_planner(graph, "Who is the oldest person?")
+    assert oldest.sparql is None or "guess" in oldest.text
+
+
 def test_blank_nodes_and_ties(tmp_path):
     graph = written(
         tmp_path,

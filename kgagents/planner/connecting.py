@@ -54,6 +54,11 @@ def _context(question: Question, plan: Plan, new: Placed, words: tuple[str, ...]
             f"before link:{question.shape(new.mention.end - 1)}:{mark}:{side}",
             f"before link:{last.mention.sort}:{side}",
         ]
+        if not {"has", "with", "without", "whose", "their"}.isdisjoint(
+            words[-4:]
+        ):  # "who has no mentor"
+            is_noun = question.shape(new.mention.end - 1) in ("<word>", "<s>")
+            names.append(f"before link:possessed:{is_noun}:{side}")
     for earlier in reversed(plan.placed):
         if earlier.node == new.node:
             one, other = earlier.mention, new.mention
@@ -160,7 +165,12 @@ def connect(grounding: Grounding, weights: Weights, width: int, start: Plan) -> 
                     )
                     context |= _preposition(grounding, nodes, placed) if mention.is_constant else {}
                     grown = Plan(
-                        nodes, (*plan.placed, placed), plan.tests, plan.scopes, explained=explained
+                        nodes,
+                        (*plan.placed, placed),
+                        plan.tests,
+                        plan.scopes,
+                        explained=explained,
+                        is_transitive=plan.is_transitive,
                     )
                     arrived.append(
                         Draft(

@@ -22,6 +22,7 @@ _CueDecision = Callable[[Grounding, Cue, Plan], Iterator[Choice]]
 _BEFORE_COLUMNS: list[tuple[tuple[str, ...], _CueDecision]] = [
     (("compare",), selecting.decide_either),
     (("compare",), comparing.decide_comparison),
+    (("transitive",), scoping.decide_transitivity),
     (("same",), comparing.decide_sameness),
     (("order", "direction"), selecting.decide_order),
     (("extreme", "common"), selecting.decide_extreme),
@@ -38,6 +39,7 @@ _MEANINGFUL = {
     "degree",
     "not",
     "arithmetic",
+    "transitive",
 }
 
 

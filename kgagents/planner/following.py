@@ -51,7 +51,12 @@ class Previous(NamedTuple):
             for t in self.plan.tests
             if t.narrows or t.scope or t.node not in shown
         ]
-        return Plan(tuple(nodes), tests=tuple(tests), scopes=self.plan.scopes)
+        return Plan(
+            tuple(nodes),
+            tests=tuple(tests),
+            scopes=self.plan.scopes,
+            is_transitive=self.plan.is_transitive,
+        )
 
 
 def references(question: Question, previous: Previous) -> Iterator[Mention]:

@@ -23,6 +23,7 @@ class Mention:
     """Words `start` to `end`, about nodes of some `kinds`, matched with a `quality` up to 1.
 
     An entity or a value is one of `terms`, unless `operator` says that it only holds `text`.
+    A link `is_converse` if the words name its other end, as "child" does for `parent`.
     In a follow-up, "them" is a class with an `anchor`, which is a node of the plan before.
     """
 
@@ -39,6 +40,7 @@ class Mention:
     terms: tuple[Term, ...] = ()
     operator: str = "is"
     anchor: int = -1
+    is_converse: bool = False
 
     @property
     def term(self) -> Term:

@@ -84,7 +84,9 @@ class Writer:
         _, parent, step = self.plan.nodes[node]
         assert step
         path = step.property.path
-        predicate = ir.Iri(path[0]) if len(path) == 1 else ir.path("/", *path)
+        predicate: ir.Iri | ir.Path = ir.Iri(path[0]) if len(path) == 1 else ir.path("/", *path)
+        if self.plan.is_transitive and step.property.subjects & step.property.objects:
+            predicate = ir.path("+", predicate)
         first, second = (parent, node) if step.forward else (node, parent)
         if (dates := step.property.year_of) and isinstance(variable := names[node], ir.Var):
             date = self.fresh(dates.naming.label)

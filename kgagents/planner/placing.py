@@ -131,7 +131,7 @@ def _at_link(mention: Mention, subject: int, value: int) -> Placed:
     assert mention.of_property
     return (
         Placed(mention, subject, value)
-        if subject_acts(mention.of_property)
+        if subject_acts(mention.of_property) != mention.is_converse
         else Placed(mention, value, subject)
     )
 

@@ -26,7 +26,7 @@ from .mentions import Mention
 from .plans import Plan
 from .ranking import TRIAL_ROWS, Trial, pooled, rank, shipped_model
 from .recalling import Recalled, recall, studies, taught_mentions
-from .trust import chance, evidence, share_evidence
+from .trust import chance, drops_a_condition, evidence, share_evidence
 from ..query import ir
 from ..query.compiler import compile_query
 from ..query.reading import read_query
@@ -35,6 +35,7 @@ MAX_WORDS = 80
 REFUSE_BELOW = 0.5
 _WIDTH = 16
 _UNCALIBRATED = 0.9
+_INCOMPLETE = 0.4
 _DESCRIBING = {*"who what is s list me about describe the does you we know information".split()}
 
 
@@ -115,7 +116,12 @@ def _candidates(
         calibrated = chance(
             evidence(grounding, trial) | share_evidence(share), shipped_model().calibration
         )
-        ceiling = min(ceiling, left, calibrated)
+        ceiling = min(
+            ceiling,
+            left,
+            calibrated,
+            _INCOMPLETE if drops_a_condition(grounding, trial.draft.plan) else 1.0,
+        )
         left -= ceiling
         try:
             yield _candidate(graph, grounding, trial, ceiling)

@@ -88,6 +88,7 @@ class Plan(NamedTuple):
     """A reading so far. `explained` has a bit for each word that it accounts for.
 
     `subject` is what the ranking and the thresholds choose among, and `keys` what is grouped by.
+    If it `is_transitive`, a link between things of one kind is followed any number of times.
     """
 
     nodes: tuple[Node, ...] = ()
@@ -100,6 +101,7 @@ class Plan(NamedTuple):
     keys: tuple[int, ...] = ()
     subject: int = -1
     explained: int = 0
+    is_transitive: bool = False
 
     def attribute(self, node: int) -> Property | None:
         """Return the property whose value a node is, if the node is a leaf."""

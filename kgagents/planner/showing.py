@@ -308,6 +308,10 @@ def decide_showing(grounding: Grounding, position: int, plan: Plan) -> Iterator[
                 f"show:actor {end}": 1.0,
                 f"show:actor {node == placed.node}:{following}:{index == 0}": 1.0,
             }
+            is_had = not {"has", "without"}.isdisjoint(
+                question.shapes[max(0, position - 4) : position]
+            )
+            features[f"show:actor {node == placed.node}:had {is_had}"] = 1.0
         if not plan.columns:
             features |= _asked_fit(grounding, plan, node)
         for more, shown in _shown(grounding, plan, node):

@@ -7,13 +7,15 @@ __all__ = ['element_mention', 'owner_stems', 'schema_mentions']
 
 # %% ../../nbs/planner/09_terms.ipynb #f51a706d
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from .atlas import Atlas
 from .cues import UNITS, Question
-from .english import ENGLISH, FILLERS, FUNCTION_WORDS, stem
+from .english import ENGLISH, FILLERS, FUNCTION_WORDS, name_stems, stem
 from .kinds import Class
 from .mentions import Features, Mention
+from .properties import Property
 from kgagents.planner.vocabulary import (
     SILENT_WORDS,
     Element,
@@ -24,6 +26,12 @@ from kgagents.planner.vocabulary import (
 )
 
 _GENERIC = frozenset(ENGLISH["generic"].split())
+_PAIRS = [name_stems(pair) for pair in ENGLISH["converses"].split(", ")]
+_CONVERSES = {
+    word: {b if a == word else a for a, b in _PAIRS if word in (a, b)}
+    for pair in _PAIRS
+    for word in pair
+}
 _NAMES = {"<name>", "<quoted>"}
 _Alignment = dict[int, tuple[str, float]]
 
@@ -195,11 +203,35 @@ def _by_meaning(question: Question, vocabulary: Vocabulary) -> Iterator[Mention]
             yield element_mention(question, span, element, 0.45, {"match:comment": 1.0})
 
 
+def _by_converse(question: Question, vocabulary: Vocabulary) -> Iterator[Mention]:
+    for position, word in enumerate(question.words):
+        for element, name in vocabulary.names if word.stem in _CONVERSES else ():
+            stems = [*map(stem, content_words(name))]
+            if (
+                isinstance(element, Property)
+                and element.sort == "thing"
+                and stems[:1]
+                and stems[0] in _CONVERSES[word.stem]
+            ):
+                found = element_mention(
+                    question,
+                    (position, position + 1),
+                    element,
+                    0.85,
+                    {"match:doubt": 0.15, "match:inexact": 1.0},
+                )
+                yield replace(found, is_converse=True)
+
+
 def schema_mentions(question: Question, vocabulary: Vocabulary) -> list[Mention]:
     """Return each span that may name a class or a property, once for each that it may name."""
     best: dict[tuple[int, int, Element | None], Mention] = {}
     by_meaning = list(_by_meaning(question, vocabulary))  # first: it embeds all words at once
-    for mention in [*_by_words(question, vocabulary), *by_meaning]:
+    for mention in [
+        *_by_words(question, vocabulary),
+        *by_meaning,
+        *_by_converse(question, vocabulary),
+    ]:
         key = mention.start, mention.end, mention.of_class or mention.of_property
         if key not in best or mention.quality > best[key].quality:
             best[key] = mention

@@ -367,6 +367,8 @@ class Speaker:
                 set(kind.members) - holders(target.things),
                 *self.linked(relation, forward, target.text, many, True),
             )
+        if forward and relation.nouns and 0.21 <= chance < (0.45 if other is kind.root else 0.24):
+            return self.possessed(kind, relation, many)
         if chance < 0.28:
             other, is_any = self.narrowed(other), self.rng.random() < 0.5
             text = f"{'any' if is_any else 'no'} {self.noun(other, self.rng.random() < 0.6)}"
@@ -395,6 +397,21 @@ class Speaker:
             *self.linked(relation, forward, target.text, many),
             before if other.naming == "listed" or self.rng.random() < 0.3 else (),
         )
+
+    def possessed(self, kind: Kind, relation: Relation, many: bool) -> Condition:
+        """Return a condition such as "with no mentor", which names a relation by its noun."""
+        sizes, noun = Counter(a for a, _ in relation.pairs), self.pick(relation.nouns)
+        have, do = ("have", "do") if many else ("has", "does")
+        options = [
+            (set(kind.members) - {*sizes}, f"no {noun}"),
+            (set(sizes), indefinite(noun)),
+            ({thing for thing, size in sizes.items() if size > 1}, f"more than one {noun}"),
+        ]
+        things, text = self.pick(option for option in options if option[0])
+        is_none = text.startswith("no ")
+        after = [f"with {text}", f"that {have} {text}", f"without {indefinite(noun)}" * is_none]
+        asked = [f"{have} {text}"] * 2 + [f"{do} not have {indefinite(noun)}"] * is_none
+        return Condition(things, after, asked)
 
     def reached(self, kind: Kind) -> tuple[Kind, str, list[tuple[str, str]]]:
         """Return a kind two or three relations away, the preposition for it, and the pairs."""

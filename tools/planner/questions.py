@@ -195,6 +195,19 @@ class Asker(Speaker):
 
         return self.pick(forms), rows_of(things)
 
+    def had(self, kind: Kind) -> Said:
+        relation, forward, _, pairs = self.relation(kind)
+        nouns = plural(self.pick(relation.nouns * forward))
+        sizes = Counter(a for a, _ in pairs if a in kind.members)
+        most = [thing for thing, size in sizes.items() if size == max(sizes.values()) > 1]
+        if most and self.rng.random() < 0.4:
+            return f"Which {self.noun(kind, False)} has the most {nouns}?", rows_of(most)
+        owner = self.entity(kind, sizes)
+        things = {b for a, b in pairs if a in owner.things}
+        if self.rng.random() < 0.6:
+            return f"How many {nouns} does {owner.text} have?", [(len(things),)]
+        return f"What {nouns} does {owner.text} have?", rows_of(things)
+
     def where(self, kind: Kind) -> Said:
         relation, forward, other, pairs = self.relation(kind)
         places = [
@@ -530,10 +543,27 @@ SMALL_TALK = [
 ]
 PER = ["per", "for each", "by"]
 FORMS = {
-    Asker.which: 24, Asker.who: 9, Asker.listing: 13, Asker.value: 12, Asker.role_of: 9, Asker.distant: 5, Asker.superlative: 8,
-    Asker.counts: 7, Asker.aggregate: 6, Asker.columns: 5, Asker.whether: 9, Asker.alike: 1, Asker.versus: 1, Asker.by_year: 1.5, Asker.contest: 2, Asker.where: 3,
-    Asker.best_of_each: 1.5, Asker.types: 1, Asker.by_category: 2.5,
-}  # fmt: skip
+    Asker.which: 24,
+    Asker.who: 9,
+    Asker.listing: 13,
+    Asker.value: 12,
+    Asker.role_of: 9,
+    Asker.distant: 5,
+    Asker.superlative: 8,
+    Asker.counts: 7,
+    Asker.aggregate: 6,
+    Asker.columns: 5,
+    Asker.whether: 9,
+    Asker.alike: 1,
+    Asker.versus: 1,
+    Asker.had: 3,
+    Asker.by_year: 1.5,
+    Asker.contest: 2,
+    Asker.where: 3,
+    Asker.best_of_each: 1.5,
+    Asker.types: 1,
+    Asker.by_category: 2.5,
+}
 
 
 def _text(value: object) -> str:
