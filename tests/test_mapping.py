@@ -1,4 +1,4 @@
-"""The mapping pipeline as a user meets it: messy tables, other people's mappings, checks that fail."""
+"""Mapping as a user meets it: messy tables, hand-written mappings and checks that fail."""
 
 import json
 import re

@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from ..api.mapping import mapping_request
+from ..api.mapping import mapping_config, mapping_request
 from ..api.routing import ModelName
 from .cases import chosen_cases
 from .manifest import Manifest, stored_settings
@@ -124,7 +124,7 @@ class MappingTask:
         )  # fmt: skip
 
         def paced(own: Config) -> ChatModel:
-            # The runner paces its one model, which serves every role that has no settings of its own.
+            # The runner paces its one model, which serves the roles without own settings.
             return model if model and own == self.config else connect(own)
 
         return run_pipeline(replace(request, config=self.config, connect=paced), lambda _: None)
@@ -135,10 +135,14 @@ class MappingTask:
         try:
             run = self._map(case, model)
         except Error as error:
-            failure = {"error": str(error), "cause": "no mapping", "cause_detail": str(error)}
+            failure: dict[str, Any] = {
+                "error": str(error),
+                "cause": "no mapping",
+                "cause_detail": str(error),
+            }
             return replace(
                 blank_record(case), scores={"edge_f1": 0.0, "L1_success": 0.0}, **failure
-            )  # type: ignore[arg-type]
+            )
         seconds = round(time.perf_counter() - started, 2)
         scores, items = score_graph(
             run.folder / GRAPH_FILE, Path(case.fields["folder"]), self.config
@@ -206,8 +210,7 @@ def benchmark_mappings(
     for model in (
         models if isinstance(models, Sequence) and not isinstance(models, str) else [models]
     ):
-        named: dict[str, Any] = {"model": False if model == "planner" else model, "config": config}
-        own = mapping_request(mapping="", **named, **settings).config
+        own = mapping_config(config, False if model == "planner" else model, settings)
         players = [one.model for role in ROLES if (one := role_config(own, role))]
         system = own.model or " + ".join(dict.fromkeys(filter(None, players))) or "planner"
         price = own.prices[system].model_dump() if system in own.prices else None

@@ -123,10 +123,11 @@ def map(
     flags = {name: context.params[name] for name in ("base_iri", *Reading.model_fields)}
     flags["delimiter"] = "\t" if delimiter == "\\t" else delimiter
     given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
+    given = {"model": model, "config": config, **options.parsed_settings(settings), **given}
     request = mapping_request(
         tables or None, ontology or None, out=out, mapping=mapping, questions=questions, asks=asks,
         shapes=shapes, pins=_pins(pin or []), gold=gold, language=language,
-        **{"model": model, "config": config} | options.parsed_settings(settings) | given,
+        **given,
     )  # fmt: skip
     run = run_pipeline(request, _print_step)
     _print_run(run, as_json)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from ..graph.terms import local_name
 from .entities import Builder, link_along
 from .layouts import Layout, best_layout, detours
-from .plans import Choice, Condition, End, Entity, Link, Plan, column_uses, identity
+from .plans import Choice, Condition, End, Entity, Link, Plan, column_uses
 from .profiles import Inclusion, Profile
 from .references import Reference, find_references, meaning_words, shared_identities
 from .scouting import THRESHOLD, Hop, Scout, header_words
@@ -108,7 +108,15 @@ class _Aligner:
             keyed = [entity for entity in entities if entity.key == one.matches]
             for entity in keyed or [entity for entity in entities[:1] if entity.key]:
                 matches = () if keyed else one.matches
-                yield End(entity=entity.name, columns=one.columns, matches=matches, split=one.separator), one.strength  # fmt: skip
+                yield (
+                    End(
+                        entity=entity.name,
+                        columns=one.columns,
+                        matches=matches,
+                        split=one.separator,
+                    ),
+                    one.strength,
+                )
 
     def candidates(
         self, table: str, starts: Sequence[tuple[End, float]], ends: Sequence[tuple[End, float]]
@@ -123,7 +131,9 @@ class _Aligner:
                 pins = {
                     self.scout.steering.pins.get((table, c)) for c in start.columns + end.columns
                 }
-                hops = self.scout.hops(*kinds) + [(Hop(p), 0.1) for p in pins if p in self.ontology.properties]  # fmt: skip
+                hops = self.scout.hops(*kinds) + [
+                    (Hop(str(p)), 0.1) for p in pins if p in self.ontology.properties
+                ]
                 for hop, sureness in hops:
                     context = self.scout.context(*kinds)
                     named = max(self.scout.score(name, hop.property, context) for name in names)
@@ -264,13 +274,25 @@ def _choices(aligner: _Aligner, plan: Plan) -> Iterator[Choice]:
     terms = terms_of_columns(plan)
     for table, layout in aligner.layouts.items():
         kinds = terms.get((table, ""), ())
-        choice = Choice(table, "", kinds, round(layout.confidence, 2), "Its name and columns fit.", layout.others)  # fmt: skip
+        choice = Choice(
+            table,
+            "",
+            kinds,
+            round(layout.confidence, 2),
+            "Its name and columns fit.",
+            layout.others,
+        )
         if (table, "") in aligner.scout.steering.pins:
             choice = replace(choice, confidence=1.0, reason="Pinned.")
         elif not kinds:
             is_linking = any(link.table == table for link in plan.links)
             reason = "It links other tables." if is_linking else "No class fits."
-            choice = replace(choice, confidence=None, reason=reason, others=(layout.nodes[0].kind, *layout.others))  # fmt: skip
+            choice = replace(
+                choice,
+                confidence=None,
+                reason=reason,
+                others=(layout.nodes[0].kind, *layout.others),
+            )
         yield choice
         for name in aligner.profiles[table].columns:
             yield _column_choice(aligner, table, name, terms.get((table, name), ()))

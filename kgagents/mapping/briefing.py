@@ -128,7 +128,7 @@ def _listing(title: str, terms: Sequence[str], ontology: Ontology, room: int) ->
 def ontology_text(
     scout: Scout, profiles: Mapping[str, Profile], used: Collection[str], for_links: bool = False
 ) -> str:
-    """Return as many terms as `ONTOLOGY_CHARACTERS` allows, chosen by their bearing on the tables."""
+    """Return as many terms as `ONTOLOGY_CHARACTERS` allows, the most relevant first."""
     ontology, ranked = scout.ontology, dict.fromkeys(_by_relevance(scout, profiles, used))
     classes, properties = (
         [i for i in ranked if i in terms] for terms in (ontology.classes, ontology.properties)

@@ -90,7 +90,11 @@ class Triples:
         if rule.parent:
             equal = (f"a.{quoted(child)} = b.{quoted(parent)}" for child, parent in rule.joins)
             sql += f" JOIN {self._sources[rule.parent].relation} b ON {' AND '.join(equal)}"
-        own = [*rule.subject.columns, *rule.predicate.columns, *(rule.graph.columns if rule.graph else ())]  # fmt: skip
+        own = [
+            *rule.subject.columns,
+            *rule.predicate.columns,
+            *(rule.graph.columns if rule.graph else ()),
+        ]
         filled = [f"a.{quoted(column)} NOTNULL" for column in own]
         filled += [
             f"{'b' if rule.parent else 'a'}.{quoted(c)} NOTNULL" for c in rule.object.columns
@@ -121,7 +125,9 @@ class Triples:
         if (source, subject) not in self._keys:
             term, table = _term(subject, "a", self._base, source), self._sources[source]
             # Equal hashes only cost a needless DISTINCT, and take far less memory than IRIs.
-            hashes = f"(SELECT hash(s) h FROM (SELECT {term} s FROM {table.relation} a) WHERE s NOTNULL)"  # fmt: skip
+            hashes = (
+                f"(SELECT hash(s) h FROM (SELECT {term} s FROM {table.relation} a) WHERE s NOTNULL)"
+            )
             query = f"SELECT count(DISTINCT h) = count(h) FROM {hashes}"
             self._keys[source, subject] = self.db.column(query)[0]
         return self._keys[source, subject]

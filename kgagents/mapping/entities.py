@@ -83,7 +83,12 @@ class Builder:
             language = language_in(column.name) or language_in(column.table) or self.language
             known = self.scout.ontology.properties[slot.term]
             if slot.role == "name" and known.kind == "any":
-                yield Attribute(property=known.iri, columns=(column.name,), split=column.separator, language=language)  # fmt: skip
+                yield Attribute(
+                    property=known.iri,
+                    columns=(column.name,),
+                    split=column.separator,
+                    language=language,
+                )
             else:
                 yield attribute_for(column, known, self.base, language)
 
@@ -164,7 +169,9 @@ class Builder:
                     End(entity=entities[place].name),
                 )
                 roles = self._uses(place, "role")
-                cases = [case for column, slot in roles for case in _by_term(column.name, slot)]
+                cases: list[tuple[str, Condition | None]] = [
+                    case for column, slot in roles for case in _by_term(column.name, slot)
+                ]
                 for term, when in cases or [(node.hop.property, None)]:
                     hop = Hop(term, node.hop.is_forward)
                     yield link_along(self.profile.name, start, hop, end, when)

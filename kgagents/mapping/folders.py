@@ -64,7 +64,7 @@ def _is_inside(source: str) -> bool:
 
 
 def write_tables(db: Database, folder: Path, tables: Mapping[str, Table], done: Execution) -> None:
-    """Write the cleaned tables and the views where the mapping reads them, and how they were read."""
+    """Write the cleaned tables and the views where the mapping reads them, and the options."""
     places = {source: table for source, table in done.sources.items() if _is_inside(source)}
     places |= {f"tables/{n}.csv": t for n, t in tables.items() if t not in places.values()}
     for place, table in places.items():

@@ -102,7 +102,7 @@ class _Search:
             return slots
         if not column.values:
             return []
-        # A bare "id" or "name", or a property open to the parent too, is no sign of a further thing.
+        # A bare "id" or "name", or a property that the parent has too, hints at no further thing.
         is_bare = all(word in KEY_WORDS or word in ("name", "title") for word in words)
 
         def weight(slot: Slot) -> float:
@@ -114,7 +114,7 @@ class _Search:
         return [replace(slot, score=slot.score * weight(slot)) for slot in slots]
 
     def assign(self, nodes: tuple[Node, ...], bonus: float) -> Layout:
-        offers: dict[tuple[int, tuple[object, ...]], tuple[int, Slot]] = {}
+        offers: dict[tuple[int, tuple[int, str, str | None]], tuple[int, Slot]] = {}
         for row, column in enumerate(self.columns):
             for place in range(len(nodes)):
                 slots = [s for s in self.slots(nodes, place, column) if s.score > THRESHOLD]
@@ -130,7 +130,8 @@ class _Search:
         gains = np.zeros((len(self.columns), len(seats)))
         for (row, seat), (_, slot) in offers.items():
             gains[row, seats.index(seat)] = slot.score - THRESHOLD
-        pairs = [(r, c) for r, c in zip(*linear_sum_assignment(-gains), strict=True) if gains[r, c]]
+        chosen = zip(*linear_sum_assignment(-gains), strict=True)
+        pairs = [(int(row), int(seat)) for row, seat in chosen if gains[row, seat]]
         uses = {self.columns[row].name: offers[row, seats[seat]] for row, seat in pairs}
         earned = sum(gains[pair] for pair in pairs) - sum(node.cost for node in nodes)
         earned -= 0.15 * sum(not self.ontology.classes[node.kind].is_described for node in nodes)
@@ -217,7 +218,7 @@ class _Search:
 
 
 def detours(scout: Scout, start: str, end: str) -> list[tuple[str, Hop, Hop, float]]:
-    """Return the classes through which two can be linked by properties made for them, best first."""
+    """Return the classes through which two can be linked by fitting properties, best first."""
     ontology, found = scout.ontology, []
     near = {
         kind
@@ -235,7 +236,7 @@ def detours(scout: Scout, start: str, end: str) -> list[tuple[str, Hop, Hop, flo
 
 # %% ../../nbs/mapping/19_layouts.ipynb #051f19be
 def _bonus(scout: Scout, profile: Profile, kind: str, foreign: Mapping[str, str]) -> float:
-    bonus = 1.2 * max(scout.score(table_words(profile.name), kind) - 0.25, 0) ** 1.5
+    bonus: float = 1.2 * max(scout.score(table_words(profile.name), kind) - 0.25, 0) ** 1.5
     for name, table in foreign.items():
         asked = tuple(word for word in header_words(name) if word not in KEY_WORDS)
         scores = [0.0]

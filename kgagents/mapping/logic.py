@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..core.errors import suggestion
 from ..graph.terms import TYPE
-from .ontology import LABEL, Ontology
+from .ontology import Ontology
 from .plans import Check, Fault
 from .rules import Rule, TermMap
 
@@ -75,7 +75,7 @@ def _misfits(
 def _unlinked(
     rules: Sequence[Rule], classes: Mapping[_Things, set[str]], tables: Mapping[str, str]
 ) -> Iterator[tuple[str, bool]]:
-    linked, rows = set(), defaultdict(set)
+    linked, rows = set[_Things](), defaultdict(set)
     for rule in rules:
         ends = _things(rule.subject), _things(rule.object)
         if rule.predicate.constant == TYPE:

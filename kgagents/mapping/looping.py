@@ -138,7 +138,14 @@ class Loop:
             for name in (GRAPH_FILE, VOCABULARY_FILE):
                 write_atomically(folder / name, "")
             fault = Fault("No class of the ontology fits any table. Pin one, or name a model.")
-            return Execution([record_check(self.executor.trace, Check("Syntax", False, "The mapping is empty.", (fault,)))])  # fmt: skip
+            return Execution(
+                [
+                    record_check(
+                        self.executor.trace,
+                        Check("Syntax", False, "The mapping is empty.", (fault,)),
+                    )
+                ]
+            )
         program = read_program(path, plan.base)
         return self.executor.run(
             program, tables, folder, asking, _pin_faults(proposal, self.pins, ontology)

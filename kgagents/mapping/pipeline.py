@@ -149,6 +149,9 @@ def details_of(run: MappingRun) -> tuple[Execution, Ontology]:
 def _record_tables(trace: Trace, tables: Mapping[str, Table]) -> None:
     lines = [f"{name}: {t.rows:,} rows, {len(t.columns)} columns." for name, t in tables.items()]
     record(trace, Step("input", "Read the tables", "\n".join(lines)))
+    for name, table in tables.items():
+        if table.dropped:
+            record(trace, Step("notice", f"Dropped from {name}", " and ".join(table.dropped)))
 
 
 def _planned(request: Request, executor: Executor) -> _Outcome:

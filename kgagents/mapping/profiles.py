@@ -87,7 +87,7 @@ def items_of(column: str, separator: str | None) -> str:
 
 
 def _separator(values: Sequence[str], name: str) -> str | None:
-    """Tell lists from prose and from "Surname, Name": items are short, and recur or vary in number."""
+    """Tell lists from prose and from "Surname, Name": items are short, and change places."""
     for separator in "|;,":
         cells = [[item.strip() for item in value.split(separator)] for value in values]
         items = [item for cell in set(map(tuple, cells)) for item in cell if item]
@@ -247,7 +247,7 @@ def _overlaps(
 def find_inclusions(
     db: Database, tables: Mapping[str, Table], profiles: Mapping[str, Profile]
 ) -> list[Inclusion]:
-    """Return the columns that half lie in an identifying one, or share values and a name with it."""
+    """Return the columns that lie half in an identifying one, or in a namesake at all."""
     usable = [
         column
         for profile in profiles.values()

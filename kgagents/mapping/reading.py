@@ -56,6 +56,15 @@ def _reach(row: Sequence[str]) -> int:
     return max((place for place, cell in enumerate(row, 1) if cell.strip()), default=0)
 
 
+def _is_banner(rows: Sequence[Sequence[str]]) -> bool:
+    """Say whether the first row only groups the columns, which the second names above numbers."""
+    if len(rows) < 3:
+        return False
+    first, second = (sum(bool(cell.strip()) for cell in row) for row in rows[:2])
+    names, values = (any(re.fullmatch(r"[-\d.,/ ]+", cell) for cell in row) for row in rows[1:])
+    return 2 * first <= second == _reach(rows[1]) and values and not names
+
+
 def header_position(rows: Sequence[Sequence[str]]) -> int:
     """Return the position of the header among the first rows of a table."""
     reaches = list(map(_reach, rows))
@@ -65,7 +74,8 @@ def header_position(rows: Sequence[Sequence[str]]) -> int:
         is_remark = bool(row) and row[0].startswith("# ") and reach < width
         is_set_apart = reaches[position + 1 : position + 2] == [0] and reach < width
         is_wide = reach - margin >= max(min(2, width - margin), (width - margin) / 2)
-        if reach and is_wide and not (is_remark or (is_set_apart and reach - margin <= 2)):
+        is_title = is_remark or (is_set_apart and reach - margin <= 2)
+        if reach and is_wide and not is_title and not _is_banner(rows[position : position + 3]):
             return position
     return next((position for position, reach in enumerate(reaches) if reach), 0)
 

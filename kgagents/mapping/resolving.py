@@ -89,7 +89,10 @@ class Resolver:
             re.fullmatch(LANGUAGE_TAG, attribute.language or "en"),
             "language must be a tag such as en.",
         )
-        _require(len(attribute.columns) == 1 or not attribute.as_iri or attribute.namespace, "Concatenated IRIs need a namespace.")  # fmt: skip
+        _require(
+            len(attribute.columns) == 1 or not attribute.as_iri or attribute.namespace,
+            "Concatenated IRIs need a namespace.",
+        )
         if attribute.namespace:
             changes["namespace"] = space = self.ontology.prefixes.expand(attribute.namespace) or ""
             _require(
@@ -99,7 +102,10 @@ class Resolver:
         if attribute.datatype:
             changes["datatype"] = datatype = self.ontology.prefixes.expand(attribute.datatype) or ""
             is_known = datatype.startswith(XSD) or datatype in self.ontology.mentioned
-            _require(is_known and re.fullmatch(VALID_IRI, datatype), f"There is no datatype {attribute.datatype!r}.")  # fmt: skip
+            _require(
+                is_known and re.fullmatch(VALID_IRI, datatype),
+                f"There is no datatype {attribute.datatype!r}.",
+            )
             if datatype.endswith("langString"):
                 changes["datatype"] = STRING
         if attribute.as_iri:
@@ -117,7 +123,11 @@ class Resolver:
         _require(is_single, "split and key_is_iri need a key of one column.")
         if entity.same_as:
             other = named.get(entity.same_as)
-            is_alike = other and len(other.key) == len(entity.key) and (entity.key or other.table == entity.table)  # fmt: skip
+            is_alike = (
+                other
+                and len(other.key) == len(entity.key)
+                and (entity.key or other.table == entity.table)
+            )
             _require(is_alike, "same_as must name an entity with as many key columns.")
         for subtype in entity.subtypes:
             self._columns(entity.table, (), subtype.when)

@@ -112,8 +112,8 @@ class _Document:
             elif quad.predicate.value.startswith(_SPACES):
                 if name not in _SUPPORTED:
                     raise InputError(
-                        f"`{name}` ({quad.predicate.value}) is not supported. A mapping may use CSV "
-                        "sources, templates, datatypes, languages, graphs and joins"
+                        f"`{name}` ({quad.predicate.value}) is not supported. A mapping may use "
+                        "CSV sources, templates, datatypes, languages, graphs and joins"
                         + (", and no functions." if functions else ".")
                     )
                 self.of[quad.subject][name].append(quad.object)
@@ -183,7 +183,9 @@ class _Document:
                     for join in self.of[one]["joinCondition"]
                 )
                 if not joins and self.source(parent) != source:
-                    raise InputError(f"The link to {parent}, of another table, needs a `joinCondition`.")  # fmt: skip
+                    raise InputError(
+                        f"The link to {parent}, of another table, needs a `joinCondition`."
+                    )
                 other = self.source(parent) if joins else None
                 yield {"object": self.subject(parent), "parent": other, "joins": joins}
 

@@ -327,5 +327,5 @@ class Scout:
                 "value", known.iri, PINNED * (0.5 + self.domain_fit(kind, known) / 2), "Pinned."
             )
         for slot in slots:
-            if pin in (term for _, term in slot.cases):
+            if any(term == pin for _, term in slot.cases):
                 yield Slot(slot.role, slot.term, PINNED + 2, "Pinned.", slot.cases)

@@ -112,7 +112,7 @@ def tables_for(
         ]
         if name not in given and len(fitting) != 1:
             raise InputError(
-                f"The mapping reads a table {name!r} with the columns {', '.join(sorted(columns))}, "
+                f"The mapping reads a table {name!r} with {', '.join(sorted(columns))}, "
                 f"and {len(fitting)} of the other tables have those. Give it under that name."
             )
         tables[name] = given.get(name) or replace(fitting[0], name=name)
@@ -166,7 +166,8 @@ def sampled(
             wanted = f"SELECT {items} FROM {(samples.get(child) or tables[child]).relation}"
             into = samples[entity.table].relation
             db.rows(
-                f"INSERT INTO {into} SELECT DISTINCT ON ({key}) * FROM {tables[entity.table].relation} "
+                f"INSERT INTO {into} SELECT DISTINCT ON ({key}) * "
+                f"FROM {tables[entity.table].relation} "
                 f"WHERE ({key}) IN ({wanted} EXCEPT SELECT {key} FROM {into})"
             )
     return {**tables, **{n: replace(t, rows=db.size(t.relation)) for n, t in samples.items()}}

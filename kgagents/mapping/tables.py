@@ -19,7 +19,7 @@ import pandas as pd
 
 from ..core.config import changed
 from ..core.errors import InputError, suggestion
-from .cleaning import cleaned_values
+from .cleaning import GAPS, cleaned_values
 from .database import Database, quoted, text
 from kgagents.mapping.reading import (
     Cells,
@@ -37,7 +37,10 @@ TableSources: TypeAlias = TableSource | Iterable[TableSource] | Mapping[str, Tab
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of text in `relation`; a blank cell is NULL. `reading` completes the `options` given."""
+    """Columns of text in `relation`, where a blank cell is NULL.
+
+    `reading` completes the `options` that were given. `dropped` names rows that were no data.
+    """
 
     name: str
     relation: str
@@ -45,6 +48,7 @@ class Table:
     rows: int
     reading: Reading = Reading()
     options: Reading = Reading()
+    dropped: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,26 @@ def _trimmed(cell: str, verbatim: bool) -> str:
     is_tidy = f"unicode({cell}) BETWEEN 33 AND 126 AND unicode({cell}[-1]) BETWEEN 33 AND 126"
     if verbatim:
         return f"CASE WHEN {is_tidy} OR trim({cell}, {_BLANKS}) <> '' THEN {cell} END"
-    return f"CASE WHEN {is_tidy} THEN {cell} ELSE nullif(trim({cell}, {_BLANKS}), '') END"
+    tidy = f"CASE WHEN {is_tidy} THEN {cell} ELSE nullif(trim({cell}, {_BLANKS}), '') END"
+    return f"replace({tidy}, chr(160), ' ')"
+
+
+def _drop_margins(db: Database, relation: str) -> Iterator[str]:
+    """Delete a first row of units and a last row of totals, and say so."""
+    first, *body = db.rows(f"FROM {relation} LIMIT 6") or [()]
+    units = [place for place, cell in enumerate(first) if cell]
+    below = [row[place] for row in body for place in units if row[place]]
+    has_digits = [bool(re.search(r"\d", cell)) for cell in (*filter(None, first), *below)]
+    if below and not first[0] and has_digits == [False] * len(units) + [True] * len(below):
+        if all(len(first[place]) <= 8 and first[place].lower() not in GAPS for place in units):
+            db.rows(f"DELETE FROM {relation} WHERE rowid = 0")
+            yield f"a row of units ({', '.join(first[place] for place in units)})"
+    for number, *last in db.rows(f"SELECT rowid, * FROM {relation} ORDER BY rowid DESC LIMIT 1"):
+        label, *rest = filter(None, last)
+        is_total = re.fullmatch(r"(?i)(grand )?(totals?|sum):?|```", label) and None in last
+        if is_total and not any(re.search(r"[^\W\d]", cell) for cell in rest):
+            db.rows(f"DELETE FROM {relation} WHERE rowid = {number}")
+            yield f"the last row ({label})"
 
 
 def _table(db: Database, name: str, cells: Cells, readings: Readings) -> Table:
@@ -111,7 +134,7 @@ def _table(db: Database, name: str, cells: Cells, readings: Readings) -> Table:
     filled = " OR ".join(f"{quoted(column)} NOTNULL" for column in columns)
     relation = db.create(f"FROM (SELECT {named} FROM {cells.relation}) WHERE {filled}")
     db.rows(f"DROP TABLE {cells.relation}")
-    reading = cells.reading
+    reading, dropped = cells.reading, () if readings.verbatim else (*_drop_margins(db, relation),)
     if not readings.verbatim or reading.decimal or reading.date_format:
         usual = readings.usual_for(name)
         try:
@@ -124,7 +147,7 @@ def _table(db: Database, name: str, cells: Cells, readings: Readings) -> Table:
             raw = relation
             relation = db.create(f"SELECT * REPLACE ({', '.join(changes)}) FROM {raw}")
             db.rows(f"DROP TABLE {raw}")
-    return Table(name, relation, tuple(columns), db.size(relation), reading)
+    return Table(name, relation, tuple(columns), db.size(relation), reading, dropped=dropped)
 
 # %% ../../nbs/mapping/04_tables.ipynb #0de37c20
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
@@ -165,7 +188,7 @@ def _cells(
 
 
 def load_tables(db: Database, sources: TableSources, readings: Readings) -> dict[str, Table]:
-    """Read and clean tables. A file's table is named after it, and a workbook's after its sheets."""
+    """Read and clean tables. They are named after their files, or their sheets."""
     named = [(slug(name), source) for name, source in named_sources(sources)]
     if not named:
         raise InputError("There is no table to map. Give CSV, TSV, Excel or Parquet files.")

@@ -61,7 +61,7 @@ def _targeted(turtle: str, origin: str) -> Shapes:
     graph = rdflib.Graph().parse(data=turtle, format="turtle")
     classes = {s for c in (rdflib.RDFS.Class, rdflib.OWL.Class) for s in graph.subjects(None, c)}
     is_implicit = classes.intersection(graph.subjects(None, rdflib.SH.NodeShape))
-    if not is_implicit and not any(p.startswith(f"{rdflib.SH}target") for p in graph.predicates()):  # type: ignore[attr-defined]
+    if not is_implicit and not any(f"{rdflib.SH}target" in str(p) for p in graph.predicates()):
         raise InputError(f"No shape from {origin} has a target, so none could fire.")
     return Shapes(origin, turtle)
 
@@ -118,7 +118,9 @@ def validate_with(shapes: Shapes, path: Path, size: int, ontology: Ontology) -> 
                 for name in ("resultPath", "sourceConstraintComponent")
             )
             term = str(path_of) if isinstance(path_of, rdflib.URIRef) else ""
-            message, focus = (results.value(result, rdflib.SH[n]) for n in ("resultMessage", "focusNode"))  # fmt: skip
+            message, focus = (
+                results.value(result, rdflib.SH[n]) for n in ("resultMessage", "focusNode")
+            )
             grouped[term, str(kind)].append(f"<{focus}>: {message}")
     faults = tuple(
         Fault(

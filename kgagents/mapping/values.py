@@ -129,7 +129,9 @@ def _yes_and_no(members: Sequence[Named]) -> tuple[Named, Named] | None:
 
 def _meant(value: str, known: Property) -> Named | None:
     """Find a value that is a member's initial, or that the property's comment explains."""
-    explained = re.search(rf"(?<![\w.]){re.escape(value)}\s*(?:[=:–-]|for|means)\s*([^,;.]+)", known.comment)  # fmt: skip
+    explained = re.search(
+        rf"(?<![\w.]){re.escape(value)}\s*(?:[=:–-]|for|means)\s*([^,;.]+)", known.comment
+    )
     text = normalize(explained[1] if explained else value)
     found = [
         member
@@ -168,7 +170,11 @@ def _other_codes(codes: Sequence[Code], known: Property) -> tuple[Code, ...]:
 
 def attribute_for(column: Column, known: Property, base: str, language: str | None) -> Attribute:
     """Return the attribute that gives a column's values to a property."""
-    given: dict[str, object] = {"property": known.iri, "columns": (column.name,), "split": column.separator}  # fmt: skip
+    given: dict[str, object] = {
+        "property": known.iri,
+        "columns": (column.name,),
+        "split": column.separator,
+    }
     if known.kind != "data" and (codes := concept_codes(column, known)):
         given |= {"codes": _other_codes(codes, known), "as_iri": True}
     elif known.kind != "data" and column.usual_kind == "iri" and not known.datatypes:

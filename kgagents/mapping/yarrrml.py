@@ -44,7 +44,7 @@ _ADVICE = (
 def _keys(node: object, allowed: str, place: str) -> dict[str, Any]:
     if not isinstance(node, dict):
         raise InputError(f"{place} must hold keys such as {allowed.split()[0]}, not {node!r:.80}.")
-    keys = {_SPELLINGS.get(key, key): value for key, value in node.items()}
+    keys = {_SPELLINGS.get(str(key), str(key)): value for key, value in node.items()}
     for key in keys:
         if key not in allowed.split():
             named = f"{key} {keys[key]}" if key == "function" else key
@@ -110,10 +110,15 @@ class _Canon:
         if isinstance(node, list):
             value, extra = node
             language = extra.removesuffix("~lang")
-            node = {"value": value, **({"datatype": extra} if language == extra else {"language": language})}  # fmt: skip
+            node = {
+                "value": value,
+                **({"datatype": extra} if language == extra else {"language": language}),
+            }
         given = node if isinstance(node, dict) else {"value": node}
         keys = _keys(given, "value type datatype language", place)
-        value, suffix = re.fullmatch(r"(?s)(.*?)(?:~(iri|literal|blank|blanknode))?", keys["value"]).groups()  # type: ignore[union-attr]  # fmt: skip
+        value, suffix = re.fullmatch(
+            r"(?s)(.*?)(?:~(iri|literal|blank|blanknode))?", keys["value"]
+        ).groups()  # type: ignore[union-attr]
         is_literal = "datatype" in keys or "language" in keys or not self.is_iri(value)
         kind = keys.get("type") or suffix or usual or ("literal" if is_literal else "iri")
         term = {"type": kind.lower().removesuffix("node")}
@@ -178,7 +183,11 @@ class _Canon:
     def mapping(self, node: object, place: str) -> dict[str, Any]:
         keys = _keys(node, "sources subjects predicateobjects graphs", place)
         given = _many(keys["sources"])
-        is_pair = isinstance(given[0], str) and "~" in given[0] and "~" not in "".join(map(str, given[1:]))  # fmt: skip
+        is_pair = (
+            isinstance(given[0], str)
+            and "~" in given[0]
+            and "~" not in "".join(map(str, given[1:]))
+        )
         subjects = [self.term(one, place, "iri") for one in _many(keys.get("subjects"))]
         kinds = {subject["type"] for subject in subjects}
         if "literal" in kinds or (len(subjects) > 1 and "blank" in kinds):

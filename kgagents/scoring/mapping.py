@@ -174,7 +174,7 @@ def _normalised(term: Term) -> tuple[bool, str]:
 
 def level_two(predicted: Sequence[Triple], gold: Sequence[Triple]) -> Mapping[str, object]:
     """Return Automap's comparison of triples, predicates and classes, with its differences."""
-    views = {
+    views: dict[str, list[set[object]]] = {
         "triple": [
             {(_normalised(s), p, _normalised(o)) for s, p, o in g} for g in (predicted, gold)
         ],
@@ -182,7 +182,7 @@ def level_two(predicted: Sequence[Triple], gold: Sequence[Triple]) -> Mapping[st
         "class": [{o.value for _, p, o in graph if p == TYPE} for graph in (predicted, gold)],
     }
     figures: dict[str, object] = {}
-    for name, (ours, theirs) in views.items():  # type: ignore[attr-defined]
+    for name, (ours, theirs) in views.items():
         scores = set_scores(len(ours & theirs), len(ours), len(theirs))
         figures |= {f"L2_{name}_{metric}": value for metric, value in scores.items()}
     used, wanted = ({p for _, p, _ in graph} for graph in (predicted, gold))

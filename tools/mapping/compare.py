@@ -24,7 +24,8 @@ from kgagents.core.files import demo_folder
 
 PROGRAM = Path(sys.executable).with_name("kgagents")
 SETTINGS = "[CONFIGURATION]\noutput_file=morph.nt\n[Source]\nmappings=final_mapping.yaml\n"
-ONTOLOGY = """@prefix : <https://example.org/shop#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+ONTOLOGY = """@prefix : <https://example.org/shop#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 :Product a owl:Class .
