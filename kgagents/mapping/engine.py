@@ -29,39 +29,52 @@ def _joined(term: TermMap, row: str, each: str = "{}") -> str:
     return f"({' || '.join(pieces) or text('')})"
 
 
-def _iri(term: TermMap, row: str, base: str) -> str:
-    value = _joined(term, row, "{}" if term.is_reference else "url_encode({})")
-    if not term.is_reference and ":" in term.pieces[0]:
-        if re.fullmatch(VALID_IRI, "x".join(term.pieces[::2])):
-            return f"('<' || {value} || '>')"
+def _is_doubtful(term: TermMap) -> bool:
+    """Say whether cells can keep a term from being a valid IRI, or from having a valid tag."""
+    if term.kind != "iri":
+        tag = term.language
+        return bool(tag and tag.constant is None) or bool(
+            term.datatype and _is_doubtful(term.datatype)
+        )
+    is_absolute = not term.is_reference and ":" in term.pieces[0]
+    return not (is_absolute and re.fullmatch(VALID_IRI, "x".join(term.pieces[::2])))
+
+
+def _iri(term: TermMap, row: str, base: str, is_plain: bool = False) -> str:
+    value = _joined(term, row, "{}" if term.is_reference or is_plain else "url_encode({})")
+    if not _is_doubtful(term):
+        return f"('<' || {value} || '>')"
     absolute = (
         f"if({matches(value, '[A-Za-z][A-Za-z0-9+.-]*:.*')}, {value}, {text(base)} || {value})"
     )
     return f"(CASE WHEN {matches(absolute, VALID_IRI)} THEN '<' || {absolute} || '>' END)"
 
 
-def _term(term: TermMap, row: str, base: str, source: str) -> str:
+def _term(term: TermMap, row: str, base: str, source: str, is_plain: bool = False) -> str:
     if term.kind == "iri":
-        return _iri(term, row, base)
+        return _iri(term, row, base, is_plain)
     if term.kind == "blank":
         label = _joined(term, row) if term.pieces else f"{text(source + ':')} || {row}.rowid"
         return f"('_:b' || md5({label}))"
     value = _joined(term, row)
     for character, escape in (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("\r", "\\r")):
-        value = f"replace({value}, {text(character)}, {text(escape)})"
+        value = value if is_plain else f"replace({value}, {text(character)}, {text(escape)})"
     suffix = f" || '^^' || {_iri(term.datatype, row, base)}" if term.datatype else ""
     if term.language:
         tag = _joined(term.language, row)
         suffix = f" || CASE WHEN {matches(tag, LANGUAGE_TAG)} THEN '@' || {tag} END"
-    return f"""('"' || {value} || '"'{suffix})"""
+    return f"""('"' || {value} || ('"'{suffix}))"""
 
 # %% ../../nbs/mapping/12_engine.ipynb #5ed4615b
 _MAX_PREDICATES = 2000
-_SORTED_UP_TO = 200_000
+_SMALL = 200_000
 
 
 class Triples:
-    """The graph that rules make of tables. `pairs` has, for each predicate, SQL for its s and o."""
+    """The graph that rules make of tables. `pairs` has, for each predicate, SQL for its s and o.
+
+    The predicates in `single` are known to have at most one value for a subject.
+    """
 
     def __init__(
         self, db: Database, rules: list[Rule], sources: Mapping[str, Table], base: str
@@ -70,19 +83,33 @@ class Triples:
             require_columns(sources[source].name, sources[source].columns, columns)
         self.db, self._sources, self._base = db, sources, base
         self._keys: dict[tuple[str, TermMap], bool] = {}
+        self._plainness: dict[tuple[str, TermMap], bool] = {}
         self.rules: dict[str, list[Rule]] = defaultdict(list)
         for rule in rules:
             for predicate in self._predicates(rule):
                 self.rules[predicate].append(rule)
+        self.single: set[str] = set()
         self.pairs = {predicate: self._select(predicate, "s, o") for predicate in self.rules}
+
+    def _plain(self, source: str, term: TermMap) -> bool:
+        """Say whether no cell of a term needs escaping, which saves doing so in every row."""
+        is_text = term.kind == "literal"
+        if (source, term) not in self._plainness:
+            table, unsafe = self._sources[source], r'["\\\n\r]' if is_text else "[^A-Za-z0-9._~-]"
+            cells = [*map(quoted, term.pieces[1::2]), *map(text, term.pieces[::2] * is_text)]
+            tests = " OR ".join(f"regexp_matches({cell}, {text(unsafe)})" for cell in cells)
+            is_large = table.rows > _SMALL and bool(tests)
+            self._plainness[source, term] = is_large and not self.db.has(table.relation, tests)
+        return self._plainness[source, term]
+
+    def _term(self, term: TermMap, row: str, source: str) -> str:
+        return _term(term, row, self._base, source, self._plain(source, term))
 
     def _rows(self, rule: Rule) -> str:
         terms = {
-            "s": _term(rule.subject, "a", self._base, rule.source),
+            "s": self._term(rule.subject, "a", rule.source),
             "p": _iri(rule.predicate, "a", self._base),
-            "o": _term(
-                rule.object, "b" if rule.parent else "a", self._base, rule.parent or rule.source
-            ),
+            "o": self._term(rule.object, "b" if rule.parent else "a", rule.parent or rule.source),
             "g": f"' ' || {_iri(rule.graph, 'a', self._base)}" if rule.graph else "''",
         }
         sql = f"SELECT {', '.join(f'{term} AS {name}' for name, term in terms.items())}"
@@ -104,11 +131,7 @@ class Triples:
     def _doubts(self, rule: Rule) -> list[str]:
         """Name the terms that can be NULL although their cells are not."""
         terms = {"s": rule.subject, "p": rule.predicate, "o": rule.object, "g": rule.graph}
-        return [
-            name
-            for name, term in terms.items()
-            if term and "regexp_full_match" in _term(term, "a", self._base, "")
-        ]
+        return [name for name, term in terms.items() if term and _is_doubtful(term)]
 
     def _predicates(self, rule: Rule) -> list[str]:
         if (fixed := rule.predicate.constant) and re.fullmatch(VALID_IRI, fixed):
@@ -123,7 +146,7 @@ class Triples:
 
     def _is_key(self, source: str, subject: TermMap) -> bool:
         if (source, subject) not in self._keys:
-            term, table = _term(subject, "a", self._base, source), self._sources[source]
+            term, table = self._term(subject, "a", source), self._sources[source]
             # Equal hashes only cost a needless DISTINCT, and take far less memory than IRIs.
             hashes = (
                 f"(SELECT hash(s) h FROM (SELECT {term} s FROM {table.relation} a) WHERE s NOTNULL)"
@@ -142,7 +165,14 @@ class Triples:
             selects.append(f"SELECT {columns} FROM {self._rows(rule)} WHERE {where}")
         is_plain = not others and not first.parent and self._is_key(first.source, first.subject)
         union = " UNION ALL ".join(selects)
+        self.single.update([predicate] * is_plain)
         return f"({union})" if is_plain else f"(SELECT DISTINCT * FROM ({union}))"
+
+    def lexical_forms(self, rule: Rule) -> str:
+        """Return SQL for the texts, as v, of the literals that a rule may make."""
+        return (
+            f"(SELECT {_joined(rule.object, 'a')} v FROM {self._sources[rule.source].relation} a)"
+        )
 
     @property
     def skipped(self) -> dict[str, int]:
@@ -156,16 +186,16 @@ class Triples:
 
     def write(self, path: Path, *, with_graphs: bool = False) -> int:
         """Write N-Triples, or N-Quads, and return the number of lines. Small graphs are sorted."""
-        columns, graph = ("s, o, g", " || g") if with_graphs else ("s, o", "")
+        columns, graph = ("s, o, g", ", g") if with_graphs else ("s, o", "")
         lines = " UNION ALL ".join(
-            f"SELECT s || {text(f' <{p}> ')} || o{graph} || ' .' FROM {self._select(p, columns)}"
+            f"SELECT concat(s, {text(f' <{p}> ')}, o{graph}, ' .') FROM {self._select(p, columns)}"
             for p in self.rules
         )
         if not lines:
             write_atomically(path, "")
             return 0
         sizes = (self._sources[rule.source].rows for rules in self.rules.values() for rule in rules)
-        order = " ORDER BY ALL" * (sum(sizes) <= _SORTED_UP_TO)
+        order = " ORDER BY ALL" * (sum(sizes) <= _SMALL)
         self.db.rows("SET preserve_insertion_order = false")
         try:
             options = "HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01'"

@@ -19,6 +19,7 @@ from ..graph.terms import LANGUAGE_STRING, NUMBER_TYPES, STRING, TYPE, XSD, iri_
 from .database import matches, text, texts
 from .engine import Triples
 from .ontology import Ontology, Property
+from .rules import Rule
 
 # %% ../../nbs/mapping/14_shapes.ipynb #289e69bc
 CHECKED_TYPES = NUMBER_TYPES | {
@@ -146,8 +147,22 @@ def quiet_rdflib() -> Iterator[None]:
         logging.getLogger("rdflib.term").removeFilter(drop)
 
 
-def _is_ill_formed(lexical: str, datatype: str) -> bool:
-    return bool(rdflib.Literal(lexical, datatype=datatype).ill_typed)
+def _ill_formed(triples: Triples, values: str, datatype: str) -> list[str]:
+    is_plain = matches("v", _WELL_FORMED.get(datatype, "$^"))
+    if datatype in (XSD + "date", XSD + "dateTime"):
+        is_plain += " AND try_cast(left(v, 10) AS DATE) NOTNULL"
+    doubtful = triples.db.column(f"SELECT DISTINCT v FROM {values} WHERE NOT ({is_plain})")
+    with quiet_rdflib():
+        return [v for v in doubtful if rdflib.Literal(v, datatype=datatype).ill_typed]
+
+
+def _makes_only(triples: Triples, rule: Rule, datatypes: Collection[str]) -> bool:
+    """Say whether a rule and its cells alone show that all its values have one of `datatypes`."""
+    term = rule.object
+    own = LANGUAGE_STRING if term.language else term.datatype.constant if term.datatype else STRING
+    if term.kind != "literal" or own is None or own not in datatypes:
+        return False
+    return not term.datatype or not _ill_formed(triples, triples.lexical_forms(rule), own)
 
 
 def _has_datatype(triples: Triples, pairs: str, datatype: str) -> str:
@@ -155,13 +170,7 @@ def _has_datatype(triples: Triples, pairs: str, datatype: str) -> str:
         return """ends_with(o, '"')""" if datatype == STRING else matches("o", '".*"@[-\\w]+')
     suffix = f'"^^<{datatype}>'
     is_typed, lexical = f"ends_with(o, {text(suffix)})", f"o[2:-{len(suffix) + 1}]"
-    is_plain = matches("v", _WELL_FORMED.get(datatype, "$^"))
-    if datatype in (XSD + "date", XSD + "dateTime"):
-        is_plain += " AND try_cast(v[:10] AS DATE) NOTNULL"
-    values = f"(SELECT {lexical} v FROM {pairs} WHERE {is_typed})"
-    doubtful = triples.db.column(f"SELECT DISTINCT v FROM {values} WHERE NOT ({is_plain})")
-    with quiet_rdflib():
-        wrong = [value for value in doubtful if _is_ill_formed(value, datatype)]
+    wrong = _ill_formed(triples, f"(SELECT {lexical} v FROM {pairs} WHERE {is_typed})", datatype)
     return is_typed + f" AND {lexical} NOT IN {texts(wrong)}" * bool(wrong)
 
 
@@ -181,6 +190,8 @@ def _violating(
             return None
         return f"""FROM {pairs} WHERE starts_with(o, '"') = {one.kind == "resource"}"""
     if one.kind == "datatype":
+        if all(_makes_only(triples, rule, one.values) for rule in triples.rules[one.path]):
+            return None
         tests = (f"({_has_datatype(triples, pairs, datatype)})" for datatype in one.values)
         return f"FROM {pairs} WHERE NOT ({' OR '.join(tests)})"
     if one.kind == "in":
@@ -193,6 +204,8 @@ def _violating(
     if one.kind == "range":
         has_type = f" AND o IN (SELECT s FROM {types})" * ("" in one.values)
         return f"FROM {pairs} WHERE o NOT IN {typed(one.values)}{has_type}"
+    if one.kind == "maxCount" and one.number and one.path in triples.single:
+        return None
     focus = typed(one.targets) if one.targets else pairs
     return (
         f"SELECT s, NULL FROM (SELECT DISTINCT s FROM {focus}) LEFT JOIN {pairs} USING (s) "
