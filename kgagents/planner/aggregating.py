@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['with_columns', 'decide_aggregate', 'decide_each']
 
-# %% ../../nbs/planner/22_aggregating.ipynb #c7646514
+# %% ../../nbs/planner/22_aggregating.ipynb #ea16b785
 from collections.abc import Iterator
 
 from .cues import Cue
@@ -16,7 +16,8 @@ from kgagents.planner.measuring import (
     measures,
     nearby,
 )
-from .placing import gap
+from .mentions import marks
+from .placing import word_before
 from .plans import ROWS, Measure, Plan
 from .search import Choice
 
@@ -28,75 +29,63 @@ def with_columns(plan: Plan, *columns: Measure) -> Plan:
     return plan._replace(columns=tuple(dict.fromkeys((*plan.columns, *columns))))
 
 
+def _column(cue: Cue, plan: Plan, measure: Measure) -> Measure | None:
+    """Return the column that a cue makes of a measure, if it can be about that measure."""
+    attribute = plan.attribute(measure.node)
+    if measure.function == "COUNT":
+        return measure
+    if not attribute or not attribute.is_ordered:
+        return None
+    if cue.kind == "aggregate":
+        return (
+            Measure(measure.node, cue.value)
+            if attribute.is_amount and not measure.function
+            else None
+        )
+    is_one = attribute.is_single and plan.is_fixed(plan.owner(measure.node))
+    return None if measure.function == "SUM" and is_one else measure
+
+
+def _companions(grounding: Grounding, cue: Cue, plan: Plan) -> list[Cue]:
+    """Return the cues that go with one, as "total" and "number of" do."""
+    if cue.value == "SUM":
+        return free_cues(grounding, plan, ["count"], cue.end, cue.end + 1)
+    others = (
+        free_cues(grounding, plan, ["aggregate"], 0, len(grounding.roles))
+        if cue.kind == "count"
+        else []
+    )
+    return [c for c in others if c.value == "SUM" and (c.end == cue.start or c.label in _ALL_TOLD)]
+
+
 def decide_aggregate(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choice]:
     """Return a count, a sum, an average, or the value that "how old" asks for."""
-    question = grounding.question
-    before = (gap(question, cue.start - 3, cue.start) or ("<none>",))[-1]
+    question, left = grounding.question, f"{cue.kind}:left"
     follows = any(placed.mention.end == cue.start for placed in plan.placed)
-    yield (
-        {
-            f"{cue.kind}:left": 1.0,
-            f"{cue.kind}:left:{cue.label}": 1.0,
-            f"{cue.kind}:left:after a mention {follows}": 1.0,
-            f"{cue.kind}:left:{before}": 1.0,
-            f"{cue.kind}:left:after one {bool(plan.columns)}": 1.0,
-        },
-        plan,
-    )
+    context = [cue.label, f"after a mention {follows}", word_before(question, cue.start)]
+    yield {left: 1.0} | marks(left, *context, f"after one {bool(plan.columns)}"), plan
     if question.opening == "whether":
         return
-    used = plan.explaining(cue.start, cue.end)
-    totals = [
-        c
-        for c in free_cues(grounding, used, ["aggregate"], 0, len(question.words))
-        if c.value == "SUM"
-    ]
-    for total in (
-        c for c in totals if cue.kind == "count" and (c.end == cue.start or c.label in _ALL_TOLD)
-    ):
-        used = used.explaining(total.start, total.end)
-    if cue.value == "SUM" and (
-        counts := free_cues(grounding, used, ["count"], cue.end, cue.end + 1)
-    ):
+    companions = _companions(grounding, cue, plan)
+    if companions and cue.value == "SUM":
         yield {"aggregate:left to the count": 1.0}, plan
-        used = used.explaining(counts[0].start, counts[0].end)
+    used, is_count = plan.using(cue, *companions), cue.kind == "count"
     site = Site(cue.kind, cue.label, cue.start, cue.end, cue.scale.nouns if cue.scale else ())
-    is_distinct = any(
-        other.kind == "distinct" and 0 <= other.start - cue.end <= 1 for other in question.cues
-    )
-    for features, after, measure in measures(
-        grounding,
-        used,
-        site,
-        counts=cue.kind == "count"
-        or (
-            cue.label == "total" and used.explained == plan.explaining(cue.start, cue.end).explained
-        ),
-    ):
-        attribute = after.attribute(measure.node)
-        if measure.function == "COUNT":
-            features[f"count:distinct {is_distinct}:{measure.node == ROWS}:{bool(attribute)}"] = 1.0
-        elif not attribute or not attribute.is_ordered:
-            continue
-        elif cue.kind == "aggregate":
-            if measure.function or not attribute.is_amount:
-                continue
-            measure = Measure(measure.node, cue.value)
-        owner = after.owner(measure.node)
-        if (
-            measure.function == "SUM"
-            and attribute
-            and attribute.is_single
-            and after.is_fixed(owner)
-            and cue.kind != "aggregate"
-        ):
-            continue
-        if cue.kind == "count":
-            features[f"count:{measure.function}:of a constant {after.is_fixed(owner)}"] = 1.0
-        yield features, with_columns(after, measure)
-    for measure in plan.measures if cue.kind == "count" else ():
-        if measure.function == "COUNT":
-            yield {"count:as measured": 1.0}, with_columns(used, measure)
+    is_distinct = any(c.kind == "distinct" and 0 <= c.start - cue.end <= 1 for c in question.cues)
+    may_count = is_count or (cue.label == "total" and not companions)
+    for features, after, measure in measures(grounding, used, site, counts=may_count):
+        if column := _column(cue, after, measure):
+            is_leaf, is_fixed = (
+                bool(after.attribute(column.node)),
+                after.is_fixed(after.owner(column.node)),
+            )
+            if column.function == "COUNT":
+                features[f"count:distinct {is_distinct}:{column.node == ROWS}:{is_leaf}"] = 1.0
+            if is_count:
+                features[f"count:{column.function}:of a constant {is_fixed}"] = 1.0
+            yield features, with_columns(after, column)
+    for measure in (m for m in plan.measures if is_count and m.function == "COUNT"):
+        yield {"count:as measured": 1.0}, with_columns(used, measure)
 
 
 def decide_each(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choice]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_HOPS', 'Step', 'Atlas', 'draw_atlas']
 
-# %% ../../nbs/planner/06_atlas.ipynb #26e12a18
+# %% ../../nbs/planner/06_atlas.ipynb #4452de5b
 import builtins
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -125,7 +125,7 @@ def _routes(atlas: Atlas, origin: int, goal: int) -> list[tuple[Step, ...]]:
     unseen = [(s,) for s in atlas.steps(origin) if atlas.follow(s.origins, s) & goal]
     return found + [route for route in unseen if route not in found][:3]
 
-# %% ../../nbs/planner/06_atlas.ipynb #6fde2cf3
+# %% ../../nbs/planner/06_atlas.ipynb #4380a8c8
 def _property(
     name: str, naming: Naming, pairs: Sequence[tuple[Term, Term]], kind_of: Mapping[Term, int]
 ) -> Property:

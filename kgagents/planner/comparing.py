@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['is_rising', 'scale_nouns', 'decide_quantity', 'decide_comparison', 'decide_sameness']
 
-# %% ../../nbs/planner/20_comparing.ipynb #2eb07f62
+# %% ../../nbs/planner/20_comparing.ipynb #cf9f4e26
 from collections.abc import Iterator
 from decimal import Decimal
 
 from ..graph.terms import Term
 from .cues import Cue, Quantity
 from .grounding import Grounding
-from .measuring import Site, free_cues, measures, nearby
-from .mentions import Features
+from .measuring import Measured, Site, free_cues, measures, nearby
+from .mentions import Features, marks
 from .plans import Measure, Plan, Scope, Test
 from .properties import Property
 from .scoping import clause_ends, scoped
@@ -89,63 +89,36 @@ def _fit(
     return features
 
 
+def _compared_with(grounding: Grounding, quantity: Quantity, plan: Plan) -> Iterator[Measured]:
+    cue, unit, used = quantity.cue, quantity.unit, plan.using(quantity, quantity.cue)
+    if unit:
+        used = used.explaining(quantity.end, quantity.end + 1)
+    label = "date" if quantity.dates else "equal" if quantity.operator == "=" else "compare"
+    label = cue.label if cue and cue.scale else label
+    nouns = scale_nouns(cue) + ((unit.dimension,) if unit else ()) or ("date", "year") * bool(
+        quantity.dates
+    )
+    if not quantity.is_ordinal:
+        site = Site("test", label, quantity.start, quantity.end, nouns)
+        yield from measures(grounding, used, site, counts=label != "scale")
+    earlier = [t for t in plan.tests if t.narrows and t.operator != "is"]
+    for test in [t for t in earlier if 0 < quantity.start - t.position <= 8][-1:]:
+        yield marks("test", "as before", f"as before:{label}"), used, Measure(test.node)
+
+
 def decide_quantity(grounding: Grounding, quantity: Quantity, plan: Plan) -> Iterator[Choice]:
     """Compare an attribute or a count with a number or a date, or leave it for a superlative."""
-    question, cue = grounding.question, quantity.cue
-    if plan.explains(quantity.start, quantity.end):
+    question, (start, end), cue = grounding.question, quantity[:2], quantity.cue
+    if plan.explains(start, end):
         yield {f"quantity:in a mention:{bool(cue)}": 1.0}, plan
         return
-    is_rank = (
-        bool(
-            free_cues(grounding, plan, ["extreme", "common"], quantity.start - 2, quantity.end + 5)
-        )
-        and not cue
+    is_rank = not cue and bool(
+        free_cues(grounding, plan, ["extreme", "common"], start - 2, end + 5)
     )
-    word = "one" if question.words[quantity.start].lower in ("one", "single", "once") else "number"
-    yield (
-        {
-            f"quantity:left:{word}:{is_rank}:{bool(cue)}": 1.0,
-            f"quantity:left:{question.shape(quantity.start - 1)}": 1.0,
-        },
-        plan,
-    )
-    nouns = scale_nouns(cue) + ((quantity.unit.dimension,) if quantity.unit else ())
-    label = (
-        cue.label
-        if cue and cue.scale
-        else "date"
-        if quantity.dates
-        else "equal"
-        if quantity.operator == "="
-        else "compare"
-    )
-    site = Site(
-        "test",
-        label,
-        quantity.start,
-        quantity.end,
-        nouns or ("date", "year") * bool(quantity.dates),
-    )
-    used = plan.explaining(quantity.start, quantity.end)
-    used = used.explaining(cue.start, cue.end) if cue else used
-    if quantity.unit and quantity.end < len(question.words):
-        used = used.explaining(quantity.end, quantity.end + 1)
-    options = (
-        list(measures(grounding, used, site, counts=label != "scale"))
-        if not quantity.is_ordinal
-        else []
-    )
-    head = next((placed for placed in plan.placed if placed.mention.start == quantity.end), None)
-    earlier = [
-        t.node
-        for t in plan.tests
-        if t.narrows and 0 < quantity.start - t.position <= 8 and t.operator != "is"
-    ]
-    options += [
-        ({f"test:as before:{label}": 1.0, "test:as before": 1.0}, used, Measure(node))
-        for node in earlier[-1:]
-    ]
-    for features, after, measure in options:
+    word = "one" if question.words[start].lower in ("one", "single", "once") else "number"
+    yield marks("quantity:left", f"{word}:{is_rank}:{bool(cue)}", question.shape(start - 1)), plan
+    head = next((placed for placed in plan.placed if placed.mention.start == end), None)
+    for features, after, measure in _compared_with(grounding, quantity, plan):
         attribute = after.attribute(measure.node) if measure.function != "COUNT" else None
         values = _values(quantity, attribute)
         is_pointless = attribute and attribute.is_foreign and quantity.operator != "="
@@ -154,21 +127,16 @@ def decide_quantity(grounding: Grounding, quantity: Quantity, plan: Plan) -> Ite
             and not is_pointless
             and (attribute.is_ordered if attribute else measure.function)
         ):
-            test = Test(
-                measure.node,
-                _operator(quantity.operator, cue if cue and cue.scale else None, attribute),
-                values,
-                quantity.start,
-            )
+            operator = _operator(quantity.operator, cue if cue and cue.scale else None, attribute)
+            test, first = Test(measure.node, operator, values, start), values[0]
             features |= _fit(
-                quantity,
-                attribute,
-                measure,
-                float(str(values[0])[: 4 if isinstance(values[0], str) else 99]),
+                quantity, attribute, measure, float(first[:4] if isinstance(first, str) else first)
             )
-            features[f"test:{word}"] = features[
-                f"test:before {head and head.mention.sort}:{head and head.node == measure.node}"
-            ] = 1.0
+            features |= marks(
+                "test",
+                word,
+                f"before {head and head.mention.sort}:{head and head.node == measure.node}",
+            )
             if measure.function:
                 yield features, after._replace(thresholds=(*after.thresholds, (measure, test)))
             else:

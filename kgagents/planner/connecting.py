@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['connect']
 
-# %% ../../nbs/planner/17_connecting.ipynb #1d12101e
+# %% ../../nbs/planner/17_connecting.ipynb #ea9fb971
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -80,7 +80,7 @@ def _context(question: Question, plan: Plan, new: Placed, words: tuple[str, ...]
             names.append(f"joins:{sort}:first thing")
     return dict.fromkeys(names, 1.0)
 
-# %% ../../nbs/planner/17_connecting.ipynb #73c59be6
+# %% ../../nbs/planner/17_connecting.ipynb #06634477
 def _preposition(grounding: Grounding, nodes: tuple[Node, ...], placed: Placed) -> Features:
     """Say how well "from" or "to" suits the property that leads to a constant."""
     nouns = (

@@ -100,7 +100,7 @@ def _find_cues(words: Sequence[Word]) -> Iterator[Cue]:
             yield _PHRASES[*lowered[start:end],]._replace(start=start, end=end)
         start = end or start + 1
 
-# %% ../../nbs/planner/02_cues.ipynb #fb8dac89
+# %% ../../nbs/planner/02_cues.ipynb #ae3edd3a
 class Unit(NamedTuple):
     """`size` is in the base unit of `dimension`."""
 
@@ -247,7 +247,7 @@ def _find_quantities(words: Sequence[Word], cues: Sequence[Cue]) -> list[Quantit
         found.append(new if new.operator == "between" else _compared(words, cues, new, floor))
     return found
 
-# %% ../../nbs/planner/02_cues.ipynb #67cf5227
+# %% ../../nbs/planner/02_cues.ipynb #6dfaed91
 _SAME_SHAPE: dict[str, str] = {
     word: group.split()[0] for group in ENGLISH["same shape"].split(", ") for word in group.split()
 }

@@ -40,7 +40,7 @@ def word_ranks() -> dict[str, int]:
     """Return the place of each common English word by frequency."""
     return {word: rank for rank, word in enumerate(asset("planner/words.txt").split())}
 
-# %% ../../nbs/planner/01_english.ipynb #275d32fe
+# %% ../../nbs/planner/01_english.ipynb #5037f076
 class Word(NamedTuple):
     """`text` as written from `start`; `quote` numbers its quotation from 1, if it is in one."""
 

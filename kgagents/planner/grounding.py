@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Weights', 'weigh', 'Knowledge', 'knowledge_of', 'Grounding', 'modifies', 'ground']
 
-# %% ../../nbs/planner/13_grounding.ipynb #c3c15f84
+# %% ../../nbs/planner/13_grounding.ipynb #83320b28
 import threading
 import weakref
 from collections import defaultdict
@@ -47,13 +47,13 @@ class Knowledge:
 
 
 _KNOWN: weakref.WeakKeyDictionary[OpenGraph, Knowledge] = weakref.WeakKeyDictionary()
-_LOCK = threading.RLock()
+_LOCKS: weakref.WeakKeyDictionary[OpenGraph, threading.Lock] = weakref.WeakKeyDictionary()
 
 
 def knowledge_of(graph: OpenGraph) -> Knowledge:
     """Return what the planner knows of a graph, studying it first if it has not yet."""
     if graph not in _KNOWN:
-        with _LOCK:
+        with _LOCKS.setdefault(graph, threading.Lock()):
             if graph not in _KNOWN:
                 sample = sample_graph(graph)
                 atlas = draw_atlas(graph, sample)
@@ -83,7 +83,7 @@ class Grounding:
     def atlas(self) -> Atlas:
         return self.vocabulary.atlas
 
-# %% ../../nbs/planner/13_grounding.ipynb #8641d639
+# %% ../../nbs/planner/13_grounding.ipynb #ec6a340b
 _MENTIONS_AT_A_WORD = 8
 _PROMISING = {
     "class named": 0.15,

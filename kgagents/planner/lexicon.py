@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_NAME_WORDS', 'Entry', 'Variant', 'country_codes', 'Lexicon', 'sample_entries', 'name_spans', 'indexed_entries']
 
-# %% ../../nbs/planner/10_lexicon.ipynb #0a0b7309
+# %% ../../nbs/planner/10_lexicon.ipynb #651c4c74
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -119,7 +119,7 @@ class Lexicon:
         }
         return found + [Variant((other,), "derived", 0.7) for other in sorted(derived)[:3]]
 
-# %% ../../nbs/planner/10_lexicon.ipynb #43a28103
+# %% ../../nbs/planner/10_lexicon.ipynb #065ac254
 def _entity_names(graph: OpenGraph, sample: Sample, atlas: Atlas) -> dict[Term, list[str]]:
     statements: defaultdict[Term, list[tuple[str, Term]]] = defaultdict(list)
     for name in graph.naming.roles:

@@ -6,15 +6,16 @@
 __all__ = ['Measured', 'Site', 'Nearby', 'nearby', 'free_cues', 'loose_words', 'things', 'onward', 'neighbours', 'stepped',
            'open_things', 'measures']
 
-# %% ../../nbs/planner/18_measuring.ipynb #df12856b
+# %% ../../nbs/planner/18_measuring.ipynb #7fe06764
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from .atlas import Atlas, Step
 from .cues import Cue
 from .english import ENGLISH, name_stems
 from .grounding import Grounding
-from .mentions import Features
+from .mentions import Features, marks
 from .placing import MAX_NODES, gap, gap_name
 from .plans import ROWS, Measure, Node, Placed, Plan, extended
 from .properties import Property
@@ -103,154 +104,127 @@ def stepped(grounding: Grounding, plan: Plan, at: int, *steps: Step) -> tuple[Pl
     nodes, end = extended(grounding.atlas, plan.nodes or (Node(steps[0].origins),), at, steps)
     return plan._replace(nodes=nodes), end
 
-# %% ../../nbs/planner/18_measuring.ipynb #265032fc
+# %% ../../nbs/planner/18_measuring.ipynb #3a6ab174
+def _ways(
+    grounding: Grounding, plan: Plan, site: Site, placed: Placed
+) -> Iterator[tuple[Measure, str, list[Cue]]]:
+    """Yield the measures of a mention, each with its name and the cues that spell it out."""
+    node, start, end = placed.node, placed.mention.start, placed.mention.end
+    cues = partial(free_cues, grounding, plan)
+    counts = [cue for cue in cues(["count"], start - 4, start) if cue.label != "how many"]
+    counts += [cue for cue in cues(["count"], end, end + 1) if cue.label == "count"]
+    yield Measure(node, "COUNT"), "count", counts + cues(["distinct"], start - 1, start)
+    if placed.other >= 0:
+        yield Measure(placed.other, "COUNT"), "count of patients", counts
+    if attribute := plan.attribute(node):
+        yield Measure(node), "value", counts if attribute.sort == "number" else []
+    if attribute and attribute.is_amount:
+        found = cues(["aggregate"], min([start, *(cue.start for cue in counts)]) - 2, start)
+        found += [cue for cue in cues(["aggregate"], end, end + 4) if " " in cue.label]
+        peaks = cues(["extreme"], start - 1, start) if site.use == "test" else []
+        found += [cue._replace(value="MAX" if cue.value == "+" else "MIN") for cue in peaks]
+        yield Measure(node, found[0].value if found else "SUM"), "aggregate", found[:1] + counts
+
+
 def _named(grounding: Grounding, plan: Plan, site: Site, near: Nearby) -> Iterator[Measured]:
-    node, mention = near.placed.node, near.placed.mention
-    attribute, use = plan.attribute(node), site.use
-    counts = [
-        c
-        for c in free_cues(grounding, plan, ["count"], mention.start - 4, mention.start)
-        if c.label != "how many"
-    ]
-    counts += [
-        c
-        for c in free_cues(grounding, plan, ["count"], mention.end, mention.end + 1)
-        if c.label == "count"
-    ]
-    cues = free_cues(
-        grounding,
-        plan,
-        ["aggregate"],
-        min([mention.start, *(c.start for c in counts)]) - 2,
-        mention.start,
-    )
-    cues += [
-        c
-        for c in free_cues(grounding, plan, ["aggregate"], mention.end, mention.end + 4)
-        if " " in c.label
-    ]
-    if use == "test":  # "whose maximum speed is over 50"
-        peaks = free_cues(grounding, plan, ["extreme"], mention.start - 1, mention.start)
-        cues += [cue._replace(value="MAX" if cue.value == "+" else "MIN") for cue in peaks]
-    style = attribute.style if attribute else mention.sort
-    options = [
-        (
-            Measure(node, "COUNT"),
-            "count",
-            counts + free_cues(grounding, plan, ["distinct"], mention.start - 1, mention.start),
-        )
-    ]
-    if near.placed.other >= 0:
-        options.append((Measure(near.placed.other, "COUNT"), "count of patients", counts))
-    if attribute:
-        options.append((Measure(node), "value", counts if attribute.sort == "number" else []))
-        if attribute.is_amount:
-            options.append(
-                (Measure(node, cues[0].value if cues else "SUM"), "aggregate", cues[:1] + counts)
-            )
-    for measure, how, used in options:
-        after = plan
-        for cue in used:
-            after = after.explaining(cue.start, cue.end)
+    attribute, place, side = plan.attribute(near.placed.node), near.place, near.place[:-1]
+    style = attribute.style if attribute else near.placed.mention.sort
+    for measure, how, used in _ways(grounding, plan, site, near.placed):
         words = [
             word for word in near.between if not any(word in cue.label.split() for cue in used)
         ]
-        names = [
-            f"{use}:{near.place}",
-            f"{use}:{near.place}:{how}",
-            f"{use}:{how}:{style}",
-            f"{use}:{site.label}:{how}",
-            f"{use}:{near.place[:-1]}:{gap_name(words)}",
-            f"{use}:{near.place[:-1]}:{min(len(words), 4)} words",
-            f"{use}:{how}:cued {[cue.kind for cue in used[:1]]}",
-            f"{use}:{site.label}:{near.place}",
-        ]
-        features = dict.fromkeys(names, 1.0)
+        features = marks(site.use, place, f"{place}:{how}", f"{how}:{style}", f"{site.label}:{how}")
+        features |= marks(
+            site.use, f"{site.label}:{place}", f"{how}:cued {[c.kind for c in used[:1]]}"
+        )
+        features |= marks(f"{site.use}:{side}", gap_name(words), f"{min(len(words), 4)} words")
         if site.nouns and attribute and site.label != "broad":
-            features[f"{use}:named fit"] = (
-                grounding.vocabulary.affinity(site.nouns, attribute) - 0.5
-            )
-        yield features, after, measure
+            fit = grounding.vocabulary.affinity(site.nouns, attribute)
+            features[f"{site.use}:named fit"] = fit - 0.5
+        yield features, plan.using(*used), measure
+
+
+class _Guess(NamedTuple):
+    """An `attribute`, one of so many `rivals`, some `steps` from the `rank`-th nearest thing."""
+
+    at: int
+    steps: tuple[Step, ...]
+    attribute: Property
+    fit: float
+    rank: int
+    rivals: int
+
+    @property
+    def promise(self) -> float:
+        return self.fit - 0.05 * self.rank - 0.2 * len(self.steps) - 0.2 * self.attribute.is_key
+
+
+def _guesses(
+    grounding: Grounding, plan: Plan, site: Site, nouns: Sequence[str]
+) -> Iterator[_Guess]:
+    atlas, order = grounding.atlas, things(plan, site.start)
+    named = {plan.attribute(p.node) for p in plan.placed if not p.mention.is_constant}
+    ways: list[tuple[int, tuple[Step, ...], int]] = [(at, (), plan.nodes[at].kinds) for at in order]
+    for at, steps, kinds in [*(ways or [(0, (), -1)]), *neighbours(grounding, plan)]:
+        is_fixed, rank = plan.is_fixed(at), order.index(at) if order else 0
+        is_own = (
+            all(step.forward for step in steps)
+            or not atlas.follow(plan.nodes[at].kinds, steps[0]) & ~atlas.unnamed
+        )
+        # In "the longest thriller" the constant is a category, and the length is its members'.
+        is_category = is_fixed and (
+            len(order) == 1 or not at or (site.use == "extreme" and not rank)
+        )
+        every = [attribute for attribute in atlas.attributes(kinds) if attribute.is_ordered]
+        for attribute in every:
+            is_timely = attribute.is_temporal and ("date" in nouns or "year" in nouns)
+            fit = max(grounding.vocabulary.affinity(nouns, attribute), 0.8 * is_timely)
+            is_near = not steps or is_category or (fit > 0.7 and (is_own or not is_fixed))
+            if is_near and (attribute not in named or fit >= 0.8):
+                yield _Guess(at, steps, attribute, fit, rank, len(every))
+
+
+def _guess_features(grounding: Grounding, plan: Plan, site: Site, guess: _Guess) -> Features:
+    use, (at, steps, attribute, fit, rank, rivals) = site.use, guess
+    is_ending = attribute.is_temporal and not attribute.naming.stems.isdisjoint(_ENDINGS)
+    features = {
+        f"{use}:implied": 1.0,
+        f"{use}:implied:{site.label}": 1.0,
+        f"{use}:implied:{attribute.style}": 1.0,
+        "implied:fit": fit,
+        f"implied:fit:{site.label if site.nouns else ''}": fit,
+        "implied:exact": float(fit > 0.85),
+        "implied:heard": grounding.heard.get(attribute, 0.0),
+        "implied:topical": grounding.topical.get(attribute, 0.0),
+        f"implied:thing {min(rank, 2)}": 1.0,
+        f"implied:steps {len(steps)}:fixed {plan.is_fixed(at)}": 1.0,
+        "implied:an ending": float(is_ending),
+        "implied:only one": 1 / rivals,
+        "implied:total": float(attribute.is_total),
+    }
+    head, end = None, site.end
+    for mention, node, _ in plan.placed:  # the last noun of "first Mars rover"
+        if mention.start == end and use == "extreme":
+            head, end = node if not mention.is_constant else head, mention.end
+    if head is not None:
+        features[f"implied:of the next noun {at == head and not steps}"] = 1.0
+    return features
 
 
 def _implied(grounding: Grounding, plan: Plan, site: Site) -> Iterator[Measured]:
-    atlas, vocabulary = grounding.atlas, grounding.vocabulary
-    loose = loose_words(grounding, plan, site.start - 2, site.end + 2)
-    nouns = [*site.nouns, *(grounding.question.words[n].lower for n in loose)]
-    named = {
-        plan.attribute(placed.node) for placed in plan.placed if not placed.mention.is_constant
+    loose = {
+        n: grounding.question.words[n].lower
+        for n in loose_words(grounding, plan, site.start - 2, site.end + 2)
     }
-
-    def fit(attribute: Property) -> float:
-        is_timely = attribute.is_temporal and ("date" in nouns or "year" in nouns)
-        return max(vocabulary.affinity(nouns, attribute), 0.8 * is_timely)
-
-    order = things(plan, site.start)
-    ways: list[tuple[int, tuple[Step, ...], int]] = [
-        (at, (), plan.nodes[at].kinds) for at in order
-    ] or [(0, (), -1)]
-    ways += neighbours(grounding, plan)
-    found = []
-    for at, steps, kinds in ways:
-        every = [a for a in atlas.attributes(kinds) if a.is_ordered]
-        for attribute in every:
-            is_own = (
-                all(step.forward for step in steps)
-                or not atlas.follow(plan.nodes[at].kinds, steps[0]) & ~atlas.unnamed
-            )
-            # In "the longest thriller" the constant is a category, and the length is its members'.
-            is_category = plan.is_fixed(at) and (
-                len(order) == 1 or at == 0 or (site.use == "extreme" and at == order[0])
-            )
-            is_near = (
-                not steps
-                or is_category
-                or (fit(attribute) > 0.7 and (is_own or not plan.is_fixed(at)))
-            )
-            if is_near and (attribute not in named or fit(attribute) >= 0.8):
-                rank = order.index(at) if order else 0
-                found.append(
-                    (
-                        fit(attribute) - 0.05 * rank - 0.2 * len(steps) - 0.2 * attribute.is_key,
-                        at,
-                        steps,
-                        attribute,
-                        rank,
-                        len(every),
-                    )
-                )
-    head, end = None, site.end
-    for mention, node, _ in plan.placed:  # the last noun of "first Mars rover"
-        if mention.start == end and site.use == "extreme":
-            head, end = node if not mention.is_constant else head, mention.end
-    best = max((fit(row[3]) for row in found), default=0.0)
-    for _, at, steps, attribute, rank, rivals in sorted(found, key=lambda row: -row[0])[:6]:
-        after, leaf = stepped(grounding, plan, at, *steps, Step(attribute))
-        use = site.use
-        features = {
-            f"{use}:implied": 1.0,
-            f"{use}:implied:{site.label}": 1.0,
-            f"{use}:implied:{attribute.style}": 1.0,
-            "implied:fit": fit(attribute),
-            f"implied:fit:{site.label if site.nouns else ''}": fit(attribute),
-            "implied:heard": grounding.heard.get(attribute, 0.0),
-            "implied:topical": grounding.topical.get(attribute, 0.0),
-            f"implied:thing {min(rank, 2)}": 1.0,
-            f"implied:steps {len(steps)}:fixed {plan.is_fixed(at)}": 1.0,
-            "implied:an ending": float(
-                attribute.is_temporal and not attribute.naming.stems.isdisjoint(_ENDINGS)
-            ),
-            "implied:below the best": best - fit(attribute),
-            "implied:exact": float(fit(attribute) > 0.85),
-            "implied:only one": 1 / rivals,
-            "implied:total": float(attribute.is_total),
-        }
-        if head is not None:
-            features[f"implied:of the next noun {at == head and not steps}"] = 1.0
-        for n in loose:
-            if vocabulary.affinity([grounding.question.words[n].lower], attribute) > 0.35:
+    guesses = list(_guesses(grounding, plan, site, [*site.nouns, *loose.values()]))
+    best = max((guess.fit for guess in guesses), default=0.0)
+    for guess in sorted(guesses, key=lambda guess: -guess.promise)[:6]:
+        after, leaf = stepped(grounding, plan, guess.at, *guess.steps, Step(guess.attribute))
+        for n, word in loose.items():
+            if grounding.vocabulary.affinity([word], guess.attribute) > 0.35:
                 after = after.explaining(n, n + 1)
-        yield features, after, Measure(leaf)
+        features = _guess_features(grounding, plan, site, guess)
+        yield features | {"implied:below the best": best - guess.fit}, after, Measure(leaf)
 
 
 def _counted(grounding: Grounding, plan: Plan, site: Site) -> Iterator[Measured]:

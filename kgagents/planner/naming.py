@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Span', 'how_written', 'entry_mention', 'grouped_entries', 'holding_mention', 'lexicon_mentions']
 
-# %% ../../nbs/planner/11_naming.ipynb #17e5f456
+# %% ../../nbs/planner/11_naming.ipynb #d9bedfd0
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['ROWS', 'Node', 'Placed', 'Test', 'Scope', 'Measure', 'Ranking', 'Plan', 'word_bits', 'extended']
 
-# %% ../../nbs/planner/14_plans.ipynb #fa9228e0
+# %% ../../nbs/planner/14_plans.ipynb #3b36c343
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
 from ..graph.terms import Term
 from .atlas import Atlas, Step
+from .cues import Cue, Quantity
 from .kinds import Class
 from .mentions import Mention
 from .properties import Property
@@ -148,6 +149,13 @@ class Plan(NamedTuple):
     def explaining(self, start: int, end: int) -> "Plan":
         """Return the plan, now accounting for words `start` to `end`."""
         return self._replace(explained=self.explained | word_bits(start, end))
+
+    def using(self, *spans: Cue | Quantity | None) -> "Plan":
+        """Return the plan, now accounting for some cues and quantities."""
+        explained = self.explained
+        for span in filter(None, spans):
+            explained |= word_bits(span.start, span.end)
+        return self._replace(explained=explained)
 
     def explains(self, start: int, end: int) -> bool:
         """Say whether any of words `start` to `end` is accounted for."""

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Sort', 'Naming', 'Property', 'describe_values', 'years_of']
 
-# %% ../../nbs/planner/04_properties.ipynb #5c1eacbb
+# %% ../../nbs/planner/04_properties.ipynb #ab3aed0d
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -141,7 +141,7 @@ def describe_values(name: str, naming: Naming, values: Sequence[Term]) -> Proper
         found.cast = "STR"
     return found
 
-# %% ../../nbs/planner/04_properties.ipynb #22cfba6f
+# %% ../../nbs/planner/04_properties.ipynb #a4d659b2
 def years_of(dates: Property) -> Property:
     """Return the years of a property's dates, as a property."""
     names = tuple(

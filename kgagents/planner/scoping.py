@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['stated', 'scoped', 'clause_ends', 'decide_joining', 'decide_negation', 'decide_transitivity', 'decide_flag']
 
-# %% ../../nbs/planner/19_scoping.ipynb #13967338
+# %% ../../nbs/planner/19_scoping.ipynb #02c02080
 from collections.abc import Iterator, Sequence
 
 from .cues import Cue
@@ -93,7 +93,7 @@ def _anchors(plan: Plan, position: int) -> dict[int, str]:
         found.setdefault(plan.owner(placed.node), f"{placed.mention.sort} before")
     return found
 
-# %% ../../nbs/planner/19_scoping.ipynb #1eb0517d
+# %% ../../nbs/planner/19_scoping.ipynb #ff202721
 def _joined(grounding: Grounding, plan: Plan, first: Test, second: Test) -> Iterator[Choice]:
     question = grounding.question
     between = gap(question, first.position + 1, second.position)

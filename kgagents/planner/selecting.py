@@ -5,15 +5,17 @@
 # %% auto #0
 __all__ = ['decide_extreme', 'decide_either', 'decide_order']
 
-# %% ../../nbs/planner/21_selecting.ipynb #cbd294c7
+# %% ../../nbs/planner/21_selecting.ipynb #ab84b216
 from collections.abc import Iterator
 
 from .comparing import is_rising, scale_nouns
 from .cues import Cue
 from .grounding import Grounding
 from .measuring import Site, free_cues, measures
-from .placing import gap
+from .mentions import marks
+from .placing import word_before
 from .plans import Measure, Plan, Ranking
+from .properties import Property
 from .search import Choice
 
 
@@ -37,8 +39,24 @@ def _limited(grounding: Grounding, cue: Cue, plan: Plan) -> tuple[Plan, int, int
     return plan, 1, 0
 
 
-def _word_before(grounding: Grounding, position: int) -> str:
-    return (gap(grounding.question, position - 3, position) or ("<none>",))[-1]
+def _context(grounding: Grounding, cue: Cue, plan: Plan) -> list[str]:
+    question = grounding.question
+    earlier = [placed.mention.sort for placed in plan.placed if placed.mention.end <= cue.start]
+    others = free_cues(grounding, plan, ["aggregate", "extreme"], cue.end + 1, cue.end + 4)
+    return [
+        cue.label,
+        word_before(question, cue.start),
+        f"after {earlier[-1:]}",
+        f"listed {bool(others or plan.columns)}",
+        f"{cue.label}:{bool(earlier)}",
+        f"{question.opening}:{bool(earlier)}",
+    ]
+
+
+def _is_a_rank(cue: Cue, attribute: Property | None) -> bool:
+    """Say whether the best or highest may be the least, as it is of a rank."""
+    is_praise = cue.label in ("top", "broad") or "rating" in scale_nouns(cue)
+    return is_praise and bool(attribute and attribute.naming.stems & {"rank", "place"})
 
 
 def decide_extreme(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choice]:
@@ -46,70 +64,40 @@ def decide_extreme(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choic
     if cue.label == "top" and free_cues(
         grounding, plan, ["extreme", "common"], cue.end, cue.end + 12
     ):
-        yield {}, plan.explaining(cue.start, cue.end)  # the later superlative says of what
+        yield {}, plan.using(cue)  # the later superlative says of what
         return
+    question, is_common = grounding.question, cue.kind == "common"
     yield (
-        {
-            f"extreme:left:{cue.label}": 1.0,
-            f"extreme:left:{bool(plan.ranking)}": 1.0,
-            f"extreme:left:before {grounding.question.shape(cue.end)}": 1.0,
-        },
+        marks("extreme:left", cue.label, bool(plan.ranking), f"before {question.shape(cue.end)}"),
         plan,
     )
-    used, is_common = plan.explaining(cue.start, cue.end), cue.kind == "common"
-    limited, limit, offset = _limited(grounding, cue, used)
-    earlier = [placed.mention.sort for placed in plan.placed if placed.mention.end <= cue.start]
-    others = free_cues(grounding, used, ["aggregate", "extreme"], cue.end + 1, cue.end + 4)
-    context = [
-        cue.label,
-        _word_before(grounding, cue.start),
-        f"after {earlier[-1:]}",
-        f"listed {bool(others or plan.columns)}",
-        f"{cue.label}:{bool(earlier)}",
-        f"{grounding.question.opening}:{bool(earlier)}",
-    ]
+    limited, limit, offset = _limited(grounding, cue, plan.using(cue))
+    head = next((p.mention.sort for p in plan.placed if p.mention.start == cue.end), None)
+    context = [*_context(grounding, cue, plan), f"of {head}:{bool(cue.scale)}"]
+    ranked, peak = marks("rank", *context), marks("peak", *context)
+    # "The first mission" is a mission, unless the question asks when, or for several extremes.
+    is_thing = head not in (None, "attribute") and not (
+        plan.columns or question.opening in ("when", "how")
+    )
     site = Site(
         "common" if is_common else "extreme", cue.label, cue.start, cue.end, scale_nouns(cue)
     )
-    head = next((placed.mention for placed in plan.placed if placed.mention.start == cue.end), None)
-    context.append(f"of {head and head.sort}:{bool(cue.scale)}")
+    may_count = cue.label not in ("scale", "time")
     for features, after, measure in measures(
-        grounding, limited, site, counts=cue.label not in ("scale", "time"), values=not is_common
+        grounding, limited, site, counts=may_count, values=not is_common
     ):
-        features[f"extreme:{cue.label}:of {head and head.sort}:{measure.function == 'COUNT'}"] = 1.0
+        features[f"extreme:{cue.label}:of {head}:{measure.function == 'COUNT'}"] = 1.0
         attribute = after.attribute(measure.node) if measure.function != "COUNT" else None
-        rises = is_rising(cue, attribute)
-        if (
-            attribute
-            and attribute.naming.stems & {"rank", "place"}
-            and (cue.label in ("top", "broad") or "rating" in site.nouns)
-        ):
-            turned = Ranking(measure, not rises, limit, offset)
-            yield (
-                features
-                | {"extreme:first is best": 1.0}
-                | {f"rank:{name}": 1.0 for name in context},
-                after._replace(ranking=turned),
-            )
+        ranking = Ranking(measure, is_rising(cue, attribute), limit, offset)
+        if _is_a_rank(cue, attribute):
+            turned = after._replace(ranking=ranking._replace(descending=not ranking.descending))
+            yield features | ranked | {"extreme:first is best": 1.0}, turned
         if not plan.ranking:
-            ranking = Ranking(measure, rises, limit, offset)
-            yield (
-                features | {f"rank:{name}": 1.0 for name in context},
-                after._replace(ranking=ranking),
-            )
-        # "The first mission" is a mission, unless the question asks when, or for several extremes.
-        is_thing = (
-            head
-            and head.sort != "attribute"
-            and "extreme:implied" in features
-            and not (plan.columns or grounding.question.opening in ("when", "how"))
-        )
-        if attribute and not measure.function and (limit, offset) == (1, 0) and not is_thing:
-            column = Measure(measure.node, "MAX" if rises else "MIN")
-            yield (
-                features | {f"peak:{name}": 1.0 for name in context},
-                after._replace(columns=(*after.columns, column)),
-            )
+            yield features | ranked, after._replace(ranking=ranking)
+        is_value = attribute and not measure.function and (limit, offset) == (1, 0)
+        if is_value and not (is_thing and "extreme:implied" in features):
+            column = Measure(measure.node, "MAX" if ranking.descending else "MIN")
+            yield features | peak, after._replace(columns=(*after.columns, column))
 
 
 def decide_either(grounding: Grounding, cue: Cue, plan: Plan) -> Iterator[Choice]:

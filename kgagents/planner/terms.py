@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['element_mention', 'owner_stems', 'schema_mentions']
 
-# %% ../../nbs/planner/09_terms.ipynb #f51a706d
+# %% ../../nbs/planner/09_terms.ipynb #afc7ef1f
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache

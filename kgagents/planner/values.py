@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['text_mentions', 'categories', 'category_mentions', 'absent_mentions']
 
-# %% ../../nbs/planner/12_values.ipynb #91f7da46
+# %% ../../nbs/planner/12_values.ipynb #412a9441
 from collections.abc import Iterator, Sequence
 
 from ..graph.terms import literal

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Element', 'SILENT_WORDS', 'is_doer', 'spelling_likeness', 'Vocabulary', 'content_words']
 
-# %% ../../nbs/planner/08_vocabulary.ipynb #0467a7f3
+# %% ../../nbs/planner/08_vocabulary.ipynb #35bb9ee0
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from os.path import commonprefix
@@ -91,7 +91,7 @@ class Vocabulary:
         """Return the words of the schema that are like a word, with how much."""
         if len(self._alike) > _REMEMBERED:
             self._alike, self._fitting = {}, {}
-        if word not in self._alike:
+        if (found := self._alike.get(word)) is None:
             cosines = np.zeros(len(self._words))
             if self.embedder:
                 cosines = self._vectors[0] @ self.embedder.embed([word])[0]
@@ -105,7 +105,7 @@ class Vocabulary:
                 if likeness:
                     found[other] = min(likeness, 1.0 if stem(word) == stem(other) else 0.9)
             self._alike[word] = found
-        return self._alike[word]
+        return found
 
     def cosines(self, texts: Sequence[str]) -> list[list[float]]:
         """Return how near in meaning each text is to each of `names`."""
@@ -119,7 +119,7 @@ class Vocabulary:
         return max(fits, default=0.0)
 
     def _fits(self, word: str) -> dict[Element | None, float]:
-        if word not in self._fitting:
+        if (found := self._fitting.get(word)) is None:
             alike, found = self.alike(word), dict[Element | None, float]()
             for (element, name), cosine in zip(self.names, self.cosines([word])[0], strict=True):
                 likeness = max(
@@ -129,7 +129,7 @@ class Vocabulary:
                     found.get(element, 0.0), likeness * 0.97 ** (len(name) - 1), cosine
                 )
             self._fitting[word] = found
-        return self._fitting[word]
+        return found
 
 
 def content_words(name: Sequence[str]) -> list[str]:
