@@ -3,6 +3,7 @@
 import linecache
 import multiprocessing
 import os
+import signal
 import sys
 import traceback
 import types
@@ -25,6 +26,7 @@ def _execute(path: Path, environment: dict[str, str], report: Connection) -> Non
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(path.parent)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
     sys.stdout = open(os.devnull, "w")
     # As in a kernel, what the cells define is in __main__, where pickle and pydantic look for it.
     main = sys.modules["__main__"] = types.ModuleType("__main__")
