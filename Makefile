@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test test-llama test-virtuoso reports lint exported edit
+.PHONY: demo lab test test-llama test-morph test-virtuoso reports lint exported edit
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -18,6 +18,12 @@ test-llama: .venv/.llama  ## Call tools through a real llama-server, from PATH o
 
 test-virtuoso: .venv/.dev  ## Federate Oxigraph with a real Virtuoso, from PATH or VIRTUOSO
 	$(BIN)/pytest -q -m virtuoso tests/test_federation.py
+
+MORPH ?= /tmp/kgagents-morph
+test-morph: .venv/.dev  ## Run our mappings under morph-kgc, which needs its own environment
+	test -x $(MORPH)/bin/python || $(PYTHON) -m venv $(MORPH)
+	$(MORPH)/bin/python -m pip install -q morph-kgc==2.10.0
+	$(BIN)/python tools/mapping/compare.py triples --morph $(MORPH)/bin/python $(CASES)
 
 reports: .venv/.dev  ## Render the example reports and their picture
 	$(BIN)/python tools/demo_reports.py
