@@ -104,6 +104,7 @@ def test_a_messy_table_and_next_month(shop):
     assert "credit is not in the ontology" in again.checks.findings[1][0]
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 def test_derived_shapes_find_what_pyshacl_finds(shop):
     (shop["out"] / "bad.yml").write_text("""
     prefixes: {ex: "http://shop.test/"}
@@ -203,6 +204,7 @@ def test_a_models_plan_can_join_split_concatenate_and_choose(shop):
         "<author/1> <livesAt> <A/Al>",
     ):
         assert line in lines(run)
+    assert run.checks.findings[2] == ["Codes of people.t that have no meaning: 8."]
     assert lines(kga.map_tables(tables, mapping=run, out=shop["out"])) == lines(run)
 
 
@@ -295,6 +297,6 @@ def test_a_benchmark_and_its_report(shop, page):
     assert "Mean edge F1 of planner: 1.0000" in printed
     subprocess.run([PROGRAM, "report", out, "--out", html], check=True, capture_output=True)
     page.goto(html.as_uri())
-    assert "0.9000" in page.inner_text("#automap") and "not comparable" in page.inner_text(
+    assert "0.9\t" in page.inner_text("#automap") and "not comparable" in page.inner_text(
         "#automap"
     )

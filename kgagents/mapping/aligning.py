@@ -209,7 +209,10 @@ class _Aligner:
 
     def same(self, entity: Entity, other: Entity) -> None:
         if not self.entities[entity.name].same_as and entity.key_is_iri == other.key_is_iri:
-            self.entities[entity.name] = entity.model_copy(update={"same_as": other.name})
+            # A table of nothing but keys only adds a class. The main table says what a key is.
+            is_bare = len(self.profiles[entity.table].columns) == 1
+            changes = {"same_as": other.name, "attributes": () if is_bare else entity.attributes}
+            self.entities[entity.name] = entity.model_copy(update=changes)
 
 # %% ../../nbs/mapping/22_aligning.ipynb #9dcdf3ed
 def _confidence(score: float, rival: float) -> float:
@@ -240,7 +243,14 @@ def _column_choice(aligner: _Aligner, table: str, name: str, terms: tuple[str, .
             f"It refers to {aligner.entities[target.entity].table}.",
         )
     elif name in layout.uses and terms:
-        score, reason = layout.uses[name][1].score, layout.uses[name][1].reason
+        slot = layout.uses[name][1]
+        score, reason = slot.score, slot.reason
+        if (
+            slot.cases
+            and not column.is_flag
+            and (rest := set(column.values) - dict(slot.cases).keys())
+        ):
+            reason += f" These name none: {', '.join(sorted(rest))}."
     elif terms:
         score, reason = layout.confidence, "It identifies the rows."
     elif any(name in reference.columns for reference in aligner.references[table]):

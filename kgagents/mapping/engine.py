@@ -184,6 +184,19 @@ class Triples:
                     counts[predicate] += self.db.size(f"{self._rows(rule)} WHERE {doubts}")
         return {predicate: count for predicate, count in counts.items() if count}
 
+    @property
+    def unmatched(self) -> dict[str, int]:
+        """How many rows made no link by each predicate, since they refer to no row."""
+        counts: dict[str, int] = defaultdict(int)
+        for predicate, rules in self.rules.items():
+            for rule in (rule for rule in rules if rule.parent):
+                own, other = (self._sources[str(s)].relation for s in (rule.source, rule.parent))
+                equal = " AND ".join(f"a.{quoted(c)} = b.{quoted(p)}" for c, p in rule.joins)
+                filled = " AND ".join(f"a.{quoted(child)} NOTNULL" for child, _ in rule.joins)
+                rows = f"{own} a ANTI JOIN {other} b ON {equal} WHERE {filled}"
+                counts[predicate] += self.db.size(rows)
+        return {predicate: count for predicate, count in counts.items() if count}
+
     def write(self, path: Path, *, with_graphs: bool = False) -> int:
         """Write N-Triples, or N-Quads, and return the number of lines. Small graphs are sorted."""
         columns, graph = ("s, o, g", ", g") if with_graphs else ("s, o", "")

@@ -25,6 +25,7 @@ from .rules import columns_read
 from .sources import Program, bound_sources
 from .tables import Table
 from .validating import Shapes, Validation, validate_derived, validate_with
+from .views import unknown_codes
 
 # %% ../../nbs/mapping/29_executing.ipynb #34eeffb8
 GRAPH_FILE, VOCABULARY_FILE = "knowledge_graph.nt", "vocabulary.ttl"
@@ -111,7 +112,7 @@ class Executor:
             check = replace(check, passed=False, summary=f"Faults: {len(faults)}.", faults=faults)
         return check
 
-    def _graph_check(self, triples: Triples, size: int) -> Check:
+    def _graph_check(self, triples: Triples, size: int, notes: list[str]) -> Check:
         faults = [
             Fault(
                 f"{count:,} rows made no {self.ontology.short(term)}, since a value is no valid "
@@ -120,8 +121,10 @@ class Executor:
             )
             for term, count in triples.skipped.items()
         ]
+        for term, count in triples.unmatched.items():
+            notes.append(f"Rows whose {self.ontology.short(term)} refers to no row: {count:,}.")
         faults += [Fault("The mapping makes no triple of these tables.")] * (not size)
-        return Check("Materialising", not faults, f"Triples: {size:,}.", tuple(faults))
+        return Check("Materialising", not faults, f"Triples: {size:,}.", tuple(faults), (*notes,))
 
     def _probes(self, probes: list[Probe], folder: Path, terms: list[str]) -> list[Probe]:
         if all(probe.sparql is None or probe.passed is not None for probe in probes):
@@ -148,7 +151,9 @@ class Executor:
         size = triples.write(folder / GRAPH_FILE)
         if any(rule.graph for rule in program.rules):
             triples.write((folder / GRAPH_FILE).with_suffix(".nq"), with_graphs=True)
-        checks.append(record_check(self.trace, self._graph_check(triples, size)))
+        views = program.recipe.views if program.recipe else ()
+        notes = [note for one in views for note in unknown_codes(self.db, one, tables[one.table])]
+        checks.append(record_check(self.trace, self._graph_check(triples, size, notes)))
         counting = (
             f"SELECT o[2:-2], count(*) FROM {triples.pairs.get(TYPE)} GROUP BY o ORDER BY ALL"
         )

@@ -139,7 +139,10 @@ class Matcher:
             weights = self._weights(own, context)
             found = [max(self.word(word, other) for other in others) for word in own]
             shares.append(sum(f * w for f, w in zip(found, weights, strict=True)) / sum(weights))
-        return 0.98 * 2 * shares[0] * shares[1] / (sum(shares) or 1)
+        head = asked[-1]
+        is_about_more = len(asked) > 1 and self._weights(asked, context)[-1] > 0.5
+        is_headless = is_about_more and not any(spelling(head, word) for word in offered)
+        return (0.85 if is_headless else 0.98) * 2 * shares[0] * shares[1] / (sum(shares) or 1)
 
     def _score(self, asked: Words, term: Named, context: Words) -> float:
         names = [words_of(name) for name in term.names]

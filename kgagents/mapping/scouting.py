@@ -207,7 +207,7 @@ class Scout:
         if column.usual_kind in ("iri", "email"):
             return Slot("value", iri, score * 0.95, "Its name fits, and its values are addresses.")
         is_code = column.kind == "integer" and column.is_code and not column.is_identifier
-        factor = 0 if known.is_closed else 0.85 if is_code else 0.65
+        factor = 0 if known.is_closed or not column.values else 0.85 if is_code else 0.65
         return Slot("value", iri, score * factor, "Its name fits, and each value gets an IRI.")
 
     def best_of(self, text: str, terms: Collection[str], context: Words = ()) -> tuple[str, float]:
