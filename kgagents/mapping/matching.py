@@ -123,7 +123,11 @@ class Matcher:
 
     def _weigh(self, words: Words, context: Words) -> list[float]:
         weights = [
-            0.1 if word in _LIGHT else 0.12 if any(spelling(word, c) for c in context) else 0.8
+            0.1
+            if word in _LIGHT or len(word) == 1
+            else 0.12
+            if any(spelling(word, c) for c in context)
+            else 0.8
             for word in words
         ]
         # The last word is what a phrase is about: a "title type" is a type, and no title.
@@ -140,7 +144,7 @@ class Matcher:
             found = [max(self.word(word, other) for other in others) for word in own]
             shares.append(sum(f * w for f, w in zip(found, weights, strict=True)) / sum(weights))
         head = asked[-1]
-        is_about_more = len(asked) > 1 and self._weights(asked, context)[-1] > 0.5
+        is_about_more = len(asked) > 1 and len(head) > 3 and self._weights(asked, context)[-1] > 0.5
         is_headless = is_about_more and not any(spelling(head, word) for word in offered)
         return (0.85 if is_headless else 0.98) * 2 * shares[0] * shares[1] / (sum(shares) or 1)
 

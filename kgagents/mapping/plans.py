@@ -125,6 +125,11 @@ def column_uses(plan: Plan) -> Iterator[tuple[str, str, str, str]]:
     for link in plan.links:
         for column in (*link.subject.columns, *link.object.columns):
             yield link.table, column, link.property, "link"
+        start, end = (entities_of(plan).get(side.entity) for side in (link.subject, link.object))
+        if start and end and not (link.when or link.object.columns) and len(end.key) == 1:
+            yield from (
+                (link.table, c, link.property, "link") for c in end.key if c not in start.key
+            )
         for column in link.when.columns if link.when else ():
             yield link.table, column, link.property, "condition"
     for entity in plan.entities:

@@ -76,7 +76,8 @@ class Readings:
 def column_name(header: str) -> str:
     """Return a header as a name that every RML engine takes."""
     spaced = re.sub(r"[(){}\[\]~$\"\\\x00-\x1f\ufeff\u200b]", " ", header)
-    return " ".join(unicodedata.normalize("NFC", spaced).split())
+    name = " ".join(unicodedata.normalize("NFC", spaced).split())
+    return re.sub(r"(?i)^(row)(id)$", r"\1 \2", name)  # it would hide DuckDB's row numbers
 
 
 def slug(name: str) -> str:

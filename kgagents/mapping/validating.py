@@ -26,9 +26,9 @@ from kgagents.mapping.shapes import (
     Violations,
     derive_constraints,
     find_violations,
-    quiet_rdflib,
     shapes_turtle,
 )
+from ..scoring.mapping import quiet_rdflib
 
 # %% ../../nbs/mapping/15_validating.ipynb #f77e25fa
 MAX_PYSHACL_TRIPLES = 2_000_000
