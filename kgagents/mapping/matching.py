@@ -74,11 +74,12 @@ def _synonyms() -> list[list[Words]]:
 def rewordings(words: Words) -> tuple[Words, ...]:
     """Return the phrases that differ from `words` by one synonym."""
     return tuple(
-        (*words[:place], *other, *words[place + len(known) :])
+        (*words[:place], *other, *words[end:])
         for group in _synonyms()
         for known in group
         for place in range(len(words))
-        if "".join(words[place : place + len(known)]) == "".join(known)
+        for end in range(place + 1, min(place + 3, len(words)) + 1)
+        if "".join(words[place:end]) == "".join(known)
         for other in group
         if other != known
     )
@@ -124,7 +125,7 @@ class Matcher:
     def _weigh(self, words: Words, context: Words) -> list[float]:
         weights = [
             0.1
-            if word in _LIGHT or len(word) == 1
+            if word in _LIGHT or (len(word) == 1 and word == words[-1])
             else 0.12
             if any(spelling(word, c) for c in context)
             else 0.8
