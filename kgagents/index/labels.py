@@ -36,7 +36,12 @@ def describe(
             if node and name and value and value.kind == "literal":
                 statements[node.value].append((name.value, value))
         for node_iri in batch:
-            yield node_iri, *naming.names(statements[bearers[node_iri]])
+            names, description = naming.names(statements[bearers[node_iri]])
+            if node_iri not in naming.variants(node_iri)[:2]:
+                # Only the main variant bears the plain name, so that the name means that one.
+                variant = name_from_iri(node_iri.rpartition("/")[0])
+                names = [f"{name} [{variant}]" for name in names[:1]]
+            yield node_iri, names, description
 
 
 class Labels:

@@ -52,7 +52,7 @@ def _info(folder: Path) -> dict[str, Any]:
     warn_ignored(values.keys() - INFO_KEYS, path)
     renamed = {"endpoint": "source", "syntax": "format"}
     values = {renamed.get(key, key): value for key, value in values.items() if key in INFO_KEYS}
-    for key, name in (("notes_file", "notes.json"), ("examples", "examples.jsonl")):
+    for key, name in (("notes_file", f"notes.{folder.name}.json"), ("examples", "examples.jsonl")):
         values |= {key: name} if (folder / name).exists() else {}
     for stored in sorted(folder.glob("*/index.json")):
         search, name = read_settings(stored, "index"), stored.parent.name

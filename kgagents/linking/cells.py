@@ -10,7 +10,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import permutations
 
@@ -59,7 +59,7 @@ def _column(table: Table, place: int) -> _Column:
     return _Column(texts, [_Unit(text, found) for text, found in rows.items()])
 
 # %% ../../nbs/linking/04_cells.ipynb #638804c0
-_CLEAR = 0.85
+_WEAK, _CLEAR, _DECODED = 0.6, 0.85, 0.97
 
 
 def _offer(evidence: Evidence, unit: _Unit, values: list[str]) -> None:
@@ -77,6 +77,7 @@ def _look_up(evidence: Evidence, unit: _Unit) -> None:
 
 
 def _class_of(evidence: Evidence, column: _Column) -> str | None:
+    evidence.read(value for unit in column.units for value in unit.fits)
     votes: Counter[str] = Counter()
     voters = 0
     for unit in column.units:
@@ -179,7 +180,8 @@ def _decode(evidence: Evidence, column: _Column, chosen: dict[int, str]) -> None
         if len(matched) > 1 and agreeing >= max(0.8 * counts.total(), 4 * len(matched)):
             for unit in column.units:
                 for end in evidence.entities([matched[unit.text]] if unit.text in matched else []):
-                    unit.fits[end] = max(unit.fits.get(end, 0), _CLEAR)
+                    unit.fits[end] = max(unit.fits.get(end, 0), _DECODED)
+            column.kind = _class_of(evidence, column)
 
 # %% ../../nbs/linking/04_cells.ipynb #bbb28ae5
 _NAME_WEIGHT, _NAME_FLOOR, _EXACT_BONUS = 12.0, 0.72, 1.5
@@ -233,6 +235,14 @@ def _score_relation(evidence: Evidence, columns: list[_Column], relation: _Relat
             unit.scores[value] += total / math.sqrt(len(seen))
 
 
+def _choice(evidence: Evidence, unit: _Unit) -> Choice:
+    choice = evidence.choose(unit.scores)
+    # A row may single out an entity whose name is unlike the cell, but one of several is a guess.
+    if choice.entity and unit.fits[choice.entity] < _WEAK and (choice.confidence or 0) < 0.6:
+        return replace(choice, item=None, confidence=round(1 - (choice.confidence or 0), 3))
+    return choice
+
+
 def _settle(evidence: Evidence, columns: list[_Column], relations: list[_Relation]) -> None:
     evidence.read(value for column in columns for unit in column.units for value in unit.fits)
     for column in columns:
@@ -241,7 +251,7 @@ def _settle(evidence: Evidence, columns: list[_Column], relations: list[_Relatio
         _score_relation(evidence, columns, relation)
     for column in columns:
         for unit in column.units:
-            unit.best = evidence.choose(unit.scores).entity
+            unit.best = _choice(evidence, unit).entity
 
 # %% ../../nbs/linking/04_cells.ipynb #f9be541b
 _ROUNDS = 3
@@ -257,7 +267,8 @@ def _resolve(evidence: Evidence, columns: list[_Column]) -> None:
             _widen(evidence, column)
     _settle(evidence, columns, [])
     for column, other in permutations(columns, 2):
-        if column.units and not column.kind and len(other.units) > 2 * len(column.units):
+        named = sum(1 in unit.fits.values() for unit in column.units)
+        if 2 * named < len(column.units) < len(other.units) / 2:
             _decode(evidence, column, other.chosen())
     _settle(evidence, columns, [])
     for _ in range(_ROUNDS):
@@ -276,7 +287,7 @@ def link_cells(graph: OpenGraph, table: Table) -> list[tuple[list[Cell], Choice]
     rows = set(range(len(table.data)) if table.annotate_rows is None else table.annotate_rows)
     asked = range(len(columns)) if table.annotate_columns is None else table.annotate_columns
     groups = [
-        ([(row, place) for row in unit.rows if row in rows], evidence.choose(unit.scores))
+        ([(row, place) for row in unit.rows if row in rows], _choice(evidence, unit))
         for place in set(map(table.position, asked))
         for unit in columns[place].units
     ]

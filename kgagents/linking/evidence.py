@@ -61,6 +61,7 @@ class Evidence:
         self.index: SearchIndex = index
         self.items: dict[str, Item] = {}
         self.facts: dict[str, dict[str, set[Term]]] = {}
+        self._types: dict[str, set[Term]] = {}
         self._subjects: dict[tuple[str, str], list[str]] = {}
         self._members: dict[str, list[Item]] = {}
 
@@ -80,8 +81,7 @@ class Evidence:
     def read(self, values: Iterable[str]) -> None:
         """Fetch into `facts` what is said of these IRIs, but for their names and classes."""
         fresh = sorted(set(values) - self.facts.keys())
-        skipped = {*self.graph.naming.roles, self.graph.schema.type_property}
-        kept = f"FILTER(?p NOT IN ({', '.join(map(iri_text, sorted(skipped)))}))"
+        kept = f"FILTER(?p NOT IN ({', '.join(map(iri_text, self.graph.naming.roles))}))"
         for start in range(0, len(fresh), _BATCH):
             batch = fresh[start : start + _BATCH]
             where = f"{values_text('s', map(iri, batch))} ?s ?p ?o {kept}"
@@ -91,7 +91,9 @@ class Evidence:
             ).rows:
                 if s and p and o and s.value in found:
                     found[s.value][p.value].add(o)
-            self.facts |= {value: dict(facts) for value, facts in found.items()}
+            for value, facts in found.items():
+                self._types[value] = facts.pop(self.graph.schema.type_property, set())
+                self.facts[value] = dict(facts)
 
     def subjects(self, name: str, value: str) -> list[str]:
         """Return the entities that have `value` for a property, if they are few."""
@@ -103,8 +105,8 @@ class Evidence:
         return self._subjects[name, value]
 
     def classes(self, value: str) -> set[str]:
-        """Return an entity's classes, with those above them."""
-        schema, own = self.graph.schema, self.items[value].groups
+        """Return the classes of an entity that was read, with those above them."""
+        schema, own = self.graph.schema, [term.value for term in self._types[value]]
         found = {above for name in own for above in (name, *schema.superclasses(name))}
         return {name for name in found if not is_vocabulary(name)}
 

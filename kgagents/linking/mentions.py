@@ -11,15 +11,19 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from statistics import fmean, median
+
+from rapidfuzz.distance import OSA
 
 from ..core.errors import InputError
+from ..graph.terms import INTEGER_TYPES, iri_text
 from ..index.items import Item
 from ..index.search import SearchIndex
 from ..index.words import normalize
 from ..knowledge.opened import OpenGraph
 from .evidence import Choice, Evidence, shares
 from .inputs import Span, Text
-from .names import abbreviates, derives, likeness, spellings
+from .names import abbreviates, derives, spellings
 from ..planner.english import FILLERS, FUNCTION_WORDS, stem, word_ranks
 
 # %% ../../nbs/linking/05_mentions.ipynb #e40fb67c
@@ -34,7 +38,9 @@ def _is_marked(text: str, word: re.Match[str]) -> bool:
     is_everyday = word_ranks().get(lower, _EVERYDAY_RANK) < _EVERYDAY_RANK
     if word[0].isupper():
         return len(lower) > 1
-    return word[0][0].isupper() and lower not in FUNCTION_WORDS and not (opens and is_everyday)
+    is_continued = re.match(r" [A-Z]", text[word.end() : word.end() + 2]) and lower not in FILLERS
+    is_explained = opens and is_everyday and not is_continued
+    return word[0][0].isupper() and lower not in FUNCTION_WORDS and not is_explained
 
 
 def find_mentions(index: SearchIndex, text: str) -> list[Span]:
@@ -68,7 +74,9 @@ def find_mentions(index: SearchIndex, text: str) -> list[Span]:
     return sorted((words[first].start(), words[last].end()) for first, last in found)
 
 # %% ../../nbs/linking/05_mentions.ipynb #92d3fff8
-_PROMINENT = 1500
+_LEAD, _LARGE = 0.05, 30_000
+_PROMINENT, _FAMOUS = 1500, 300
+_MISSPELT, _PART, _BY_MEANING, _LEAST_COSINE = -2.5, -3.0, -2.5, 0.68
 _MOST_NAMESAKES = 30
 _LABEL, _ALIAS, _LOOSE_WEIGHT, _POPULARITY_WEIGHT, _BASE = 0.0, -1.5, 10.0, 0.8, -1.0
 
@@ -79,6 +87,11 @@ def _prominent(index: SearchIndex) -> dict[str, list[tuple[str, Item]]]:
     for item in index.popular(_PROMINENT):
         names[normalize(item.label)[:1]].append((normalize(item.label), item))
     return dict(names)
+
+
+@lru_cache(maxsize=4)
+def _famous(index: SearchIndex) -> list[Item]:
+    return index.popular(min(_FAMOUS, index.size // 100))
 
 
 def _fits(index: SearchIndex, mention: str) -> Iterator[tuple[Item, float]]:
@@ -92,17 +105,70 @@ def _fits(index: SearchIndex, mention: str) -> Iterator[tuple[Item, float]]:
     for name, item in _prominent(index).get(forms[-1][0], ()):
         if fit := max(abbreviates(mention, name), derives(forms[-1], name)):
             yield item, _LOOSE_WEIGHT * (fit - 1) - 1 - 3 * is_labelled
-    for hit in () if exact else index.search(forms[-1], 5, by_meaning=False):
-        yield hit.item, 1.5 * _LOOSE_WEIGHT * (likeness(mention, hit.item) - 1) - 0.5
+    for hit in () if exact else index.search(forms[-1], 8, by_meaning=False):
+        if (score := _inexact(mention, forms[-1], hit.item)) is not None:
+            yield hit.item, score
+
+
+def _inexact(mention: str, form: str, item: Item) -> float | None:
+    """Score a misspelling of a label, a part of it, or the label with a common noun beside it."""
+    label = normalize(item.label)
+    words, others = form.split(), label.split()
+    if re.findall(r"\d+", form) not in ([], re.findall(r"\d+", label)):
+        return None
+    if len(form) > 5 and OSA.distance(form, label) <= 1 + len(form) // 12:
+        return _MISSPELT
+    capitalised = normalize(" ".join(word for word in mention.split() if not word.islower()))
+    if capitalised == label or words == [word for word in others if word != "the"]:
+        return _ALIAS
+    return _PART if set(words) < set(others) else None
+
+
+def _by_meaning(evidence: Evidence, mention: str) -> Iterator[tuple[Item, float]]:
+    """Yield the famous entity that a lone word stands for, as an irregular adjective does."""
+    famous = _famous(evidence.index)
+    if famous and mention.istitle() and mention.isalpha() and (embedder := evidence.graph.embedder):
+        vectors = embedder.embed([mention, *(item.label for item in famous)])
+        cosines = vectors[1:] @ vectors[0]
+        # A word that is nearly as close to a second entity names something that both are part of.
+        second, best = sorted([0, *cosines])[-2:]
+        if best >= max(_LEAST_COSINE, second + _LEAD):
+            yield famous[cosines.argmax()], _BY_MEANING
 
 
 def _priors(evidence: Evidence, mention: str) -> dict[str, float]:
     scores: dict[str, float] = {}
-    for item, fit in _fits(evidence.index, mention):
-        score = _BASE + fit + _POPULARITY_WEIGHT * math.log1p(item.count)
+    # The smaller the graph, the less often a name fits by accident.
+    base = _BASE + 0.4 * max(math.log(_LARGE / (evidence.index.size + 1)), 0)
+    fits = list(_fits(evidence.index, mention))
+    if all(fit < _ALIAS for _, fit in fits):
+        fits += _by_meaning(evidence, mention)
+    for item, fit in fits:
+        score = base + fit + _POPULARITY_WEIGHT * math.log1p(item.count)
         for value in evidence.note([item]):
             scores[value] = max(score, scores.get(value, score))
     return dict(sorted(scores.items(), key=lambda pair: -pair[1])[:_MOST_NAMESAKES])
+
+# %% ../../nbs/linking/05_mentions.ipynb #daecd0e6
+_SIZE_WEIGHT, _GREATEST_RATIO = 0.6, 100
+
+
+@lru_cache(maxsize=1000)
+def _usual_size(graph: OpenGraph, name: str) -> float | None:
+    sparql = f"SELECT ?n {{ ?s {iri_text(name)} ?n FILTER(isNumeric(?n) && ?n > 0) }} LIMIT 50000"
+    sizes = [float(term.value) for term in graph.run(sparql).column()]
+    return median(sizes) if len(sizes) >= 30 and fmean(sizes) > 3 * median(sizes) else None
+
+
+def _size(evidence: Evidence, value: str) -> float:
+    ratios = [
+        float(term.value) / usual
+        for name, terms in evidence.facts[value].items()
+        for term in terms
+        if term.datatype in INTEGER_TYPES and term.value.isdecimal()
+        if (usual := _usual_size(evidence.graph, name))
+    ]
+    return math.log(min(max([1, *ratios]), _GREATEST_RATIO))
 
 # %% ../../nbs/linking/05_mentions.ipynb #79856785
 _ROUNDS = 4
@@ -117,11 +183,12 @@ def _surroundings(evidence: Evidence, values: set[str]) -> dict[str, dict[str, f
         for value in values
     }
     size = evidence.index.size + 1
+    known = evidence.entities(end for ends in around.values() for end in ends)
+    # What has no name of its own is a code, which says nothing of the subject.
+    named = evidence.graph.labels.stated(known).keys() | values
     rarity = {
         value: min(max(math.log(size / (1 + evidence.items[value].count)), 0.0), 6.0)
-        for value in evidence.entities(end for ends in around.values() for end in ends)
-        # What has no name of its own is a code, which says nothing of the subject.
-        if evidence.items[value].groups or not evidence.graph.schema.classes
+        for value in (named if evidence.graph.label_properties else known)
     }
     return {value: {e: rarity[e] for e in ends if e in rarity} for value, ends in around.items()}
 
@@ -130,7 +197,12 @@ def _in_context(
     evidence: Evidence, priors: dict[str, dict[str, float]]
 ) -> dict[str, dict[str, float]]:
     around = _surroundings(evidence, {value for found in priors.values() for value in found})
-    scores = priors
+    scores = priors = {
+        mention: {
+            value: prior + _SIZE_WEIGHT * _size(evidence, value) for value, prior in found.items()
+        }
+        for mention, found in priors.items()
+    }
     for _ in range(_ROUNDS):
         backers: defaultdict[str, dict[str, float]] = defaultdict(dict)
         for mention, found in scores.items():

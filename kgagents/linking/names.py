@@ -52,11 +52,21 @@ def derives(word: str, name: str) -> float:
     """Return how well a normalized word is a name with another ending, from 0 to 1."""
     shared = len(commonprefix([word, name]))
     dropped, added = len(name) - shared, len(word) - shared
-    if shared < 3 or not 0 < added <= 4 or dropped > min(shared - 1, 4) or " " in word[shared:]:
+    if shared < 3 or word == name or added > 4 or (dropped > 1 and not added):
+        return 0.0
+    if dropped > min(shared - 1, 4) or " " in word[shared:]:
         return 0.0
     return 0.9 - 0.06 * dropped - 0.01 * added - 0.08 * (shared == 3)
 
 # %% ../../nbs/linking/01_names.ipynb #ee74aa3b
+_SOUNDS = str.maketrans("cqzw", "kksv", "aeiouyhj ")
+
+
+def _consonants(name: str) -> str:
+    """Return what is left of a name when languages spell its sounds in their own ways."""
+    return re.sub(r"(.)\1", r"\1", name.replace("ph", "f").translate(_SOUNDS))
+
+
 @lru_cache(maxsize=200_000)
 def _likeness(text: str, name: str) -> float:
     other = normalize(name)
@@ -65,6 +75,8 @@ def _likeness(text: str, name: str) -> float:
         if form.replace(" ", "") == other.replace(" ", ""):
             return 1.0
         cognate = JaroWinkler.similarity(form, other) ** 2 * 0.9
+        if len(sounds := _consonants(form)) > 3 and sounds == _consonants(other):
+            cognate = max(cognate, 0.8)
         score = max(similarity(form, other), 0.95 * similarity(other, form), cognate)
         # Another number is another thing, however alike the rest.
         numbers, others = ({n.lstrip("0") for n in re.findall(r"\d+", t)} for t in (form, other))
