@@ -6,6 +6,7 @@
 __all__ = ['NOTEBOOKS', 'copy_notebooks', 'render_report']
 
 # %% ../../nbs/reports/07_notebooks.ipynb #5e9e7ae5
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,6 +41,10 @@ def _execute(name: str, parameters: dict[str, object], out: Path) -> None:
         def __init__(self, **options: object) -> None:
             specs = KernelSpecManager(kernel_dirs=[])
             super().__init__(kernel_spec_manager=specs, transport_encryption="auto", **options)
+
+        async def start_kernel(self, **options: object) -> None:
+            # A kernel may grumble as it is shut down. A cell's failure comes through papermill.
+            await super().start_kernel(**options, stderr=subprocess.DEVNULL)
 
     with tempfile.TemporaryDirectory() as scratch, progress("Rendering the report", None, "step"):
         source, executed = Path(scratch) / f"{name}.ipynb", Path(scratch) / "executed.ipynb"
