@@ -42,7 +42,7 @@ def _execute(name: str, parameters: dict[str, object], out: Path) -> None:
             specs = KernelSpecManager(kernel_dirs=[])
             super().__init__(kernel_spec_manager=specs, transport_encryption="auto", **options)
 
-        async def start_kernel(self, **options: object) -> None:
+        async def start_kernel(self, **options: object) -> None:  # type: ignore[override]
             # A kernel may grumble as it is shut down. A cell's failure comes through papermill.
             await super().start_kernel(**options, stderr=subprocess.DEVNULL)
 
