@@ -97,7 +97,8 @@ def link_table(
     }
     links = cast(Links, _do("cea", graph, given, model, config, settings).value)
     if not all(isinstance(name, str) for name in frame.columns):
-        links["column"] = links["column"].map({str(name): name for name in frame.columns})
+        names = {str(name): name for name in frame.columns}
+        links["column"] = [names[name] for name in links["column"]]
     return links
 
 

@@ -26,7 +26,7 @@ _Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else st
 class Table(Settings):
     """Rows of text. Rows and columns count from 0, and a column may also be given by name."""
 
-    header: tuple[_Text, ...]
+    header: tuple[str, ...]
     data: tuple[tuple[_Text, ...], ...]
     annotate_rows: tuple[int, ...] | None = None
     annotate_columns: tuple[int | str, ...] | None = None

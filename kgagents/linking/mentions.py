@@ -32,14 +32,17 @@ _EVERYDAY_RANK = 5000
 _WORD = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W_]+")
 
 
+def _is_everyday(word: str) -> bool:
+    return word_ranks().get(word.lower(), _EVERYDAY_RANK) < _EVERYDAY_RANK
+
+
 def _is_marked(text: str, word: re.Match[str]) -> bool:
     lower, before = word[0].lower(), text[max(word.start() - 4, 0) : word.start()]
     opens = not before.strip() or re.search(r"[.!?:\n][\s\"“‘'(]*$|[\"“]$", before)
-    is_everyday = word_ranks().get(lower, _EVERYDAY_RANK) < _EVERYDAY_RANK
     if word[0].isupper():
         return len(lower) > 1
     is_continued = re.match(r" [A-Z]", text[word.end() : word.end() + 2]) and lower not in FILLERS
-    is_explained = opens and is_everyday and not is_continued
+    is_explained = opens and _is_everyday(lower) and not is_continued
     return word[0][0].isupper() and lower not in FUNCTION_WORDS and not is_explained
 
 
@@ -56,7 +59,7 @@ def find_mentions(index: SearchIndex, text: str) -> list[Span]:
     named, free, found = index.exact(set(runs.values())), set(range(len(words))), []
     for (first, last), name in sorted(runs.items(), key=lambda run: run[0][0] - run[0][1]):
         places = range(first, last + 1)
-        is_rare = name.isalpha() and len(name) > 3 and name.lower() not in word_ranks()
+        is_rare = name.isalpha() and len(name) > 3 and not _is_everyday(name)
         is_phrase = last > first and words[first][0].lower() not in FUNCTION_WORDS
         stands_out = any(marked[place] for place in places) or is_rare or is_phrase
         if name in named and stands_out and free.issuperset(places):
