@@ -88,9 +88,7 @@ def kg():
 
 @pytest.mark.parametrize("play", PLAYS)
 def test_replay(play, kg, tmp_path):
-    if not (path := RECORDINGS / f"{play.__name__}.json").exists():
-        pytest.skip(f"{play.__name__} has not been recorded.")
-    stored = json.loads(path.read_text(encoding="utf-8"))
+    stored = json.loads((RECORDINGS / f"{play.__name__}.json").read_text(encoding="utf-8"))
     replies = [
         Reply(one["text"], tuple(ToolCall("", c["name"], c["arguments"]) for c in one["calls"]))
         for one in stored["replies"]
