@@ -76,6 +76,10 @@ def _settled_mark(column: _Column, reading: Reading, evidence: set[str], is_type
     )
 
 
+# As spreadsheets write it, where the plain digits say exactly the same.
+_SCIENTIFIC = r"-?[1-9]([.][0-9]{1,10})?[eE](-0?[0-9]|[+](0?[0-9]|1[0-5]))"
+
+
 def _plain_number(column: _Column, mark: str) -> str:
     name = quoted(column.name)
     if column.fits(r"-?[0-9]+\.0") and "version" not in column.name.lower():
@@ -83,7 +87,11 @@ def _plain_number(column: _Column, mark: str) -> str:
     if mark == "." and not column.has(f"NOT {matches(name, '-?[0-9]+([.][0-9]+)?')}"):
         return name
     dropped = ("," if mark == "." else ".") + _SPACES
-    return f"translate({column.value}, {text(mark + '−' + dropped)}, '.-')"
+    plain = f"translate({column.value}, {text(mark + '−' + dropped)}, '.-')"
+    if not column.has(matches(plain, _SCIENTIFIC)):
+        return plain
+    digits = f"regexp_replace({plain}::DECIMAL(38, 20)::VARCHAR, '[.]?0*$', '')"
+    return f"CASE WHEN {matches(plain, _SCIENTIFIC)} THEN {digits} ELSE {plain} END"
 
 
 def _numbers(

@@ -37,6 +37,7 @@ _KINDS = {
     "email": r"[^@\s]+@[^@\s]+\.[^@\s]+",
 }
 KEY_WORDS = frozenset("id ids key code no nr num number uuid guid ref identifier pk fk uri".split())
+_STANDARD_KEYS = frozenset("isbn issn doi ean gtin sku orcid".split())
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Column:
     def is_identifier(self) -> bool:
         """Whether the name says that the values identify something."""
         words = normalize(name_from_iri(self.name.replace("/", " ").replace("#", " no "))).split()
-        return bool(words) and (words[-1] in KEY_WORDS or words[0] == "id")
+        return bool(words) and (words[-1] in KEY_WORDS | _STANDARD_KEYS or words[0] == "id")
 
 
 def items_of(column: str, separator: str | None) -> str:

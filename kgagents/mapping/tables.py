@@ -113,7 +113,8 @@ def _drop_margins(db: Database, relation: str) -> Iterator[str]:
     below = [row[place] for row in body for place in units if row[place]]
     has_digits = [bool(re.search(r"\d", cell)) for cell in (*filter(None, first), *below)]
     if below and not first[0] and has_digits == [False] * len(units) + [True] * len(below):
-        if all(len(first[place]) <= 8 and first[place].lower() not in GAPS for place in units):
+        written = [first[place].lower() for place in units]  # a dash stands for "no unit"
+        if max(map(len, written)) <= 8 and set(written) - set(GAPS):
             db.rows(f"DELETE FROM {relation} WHERE rowid = 0")
             yield f"a row of units ({', '.join(first[place] for place in units)})"
     for number, *last in db.rows(f"SELECT rowid, * FROM {relation} ORDER BY rowid DESC LIMIT 1"):
