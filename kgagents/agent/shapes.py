@@ -29,7 +29,7 @@ from ..knowledge.shapes import find_kind, ranked_links
 
 # %% ../../nbs/agent/10_shapes.ipynb #6ac22be9
 LEGEND = (
-    "Each line: property (^ if incoming), cardinality (no mark: one value, ?: optional, "
+    "Each line: property (^ if incoming), cardinality (no mark: mostly one value, ?: optional, "
     "+: several, *: optional and several), type of value, values."
 )
 _FEW_VALUES = 12

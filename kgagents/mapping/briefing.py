@@ -30,7 +30,7 @@ def _cut(text: str, length: int) -> str:
 def _column_line(column: Column, profile: Profile, references: Sequence[Reference]) -> str:
     if not column.values:
         return f"- {column.name}: empty"
-    is_few = column.is_code and len(column.values) <= 15 and column.filled >= 1.3 * column.distinct
+    is_few = column.distinct <= 15 and column.filled >= 1.3 * column.distinct
     shown = [_cut(value, 60) for value in column.values[: 15 if is_few else 3]]
     facts = [column.kind, "unique" if column.is_unique else f"{column.distinct} distinct"]
     facts += [f"{profile.rows - column.filled} blank"] * (column.filled < profile.rows)
