@@ -175,6 +175,14 @@ def _guesses(
         is_category = is_fixed and (
             len(order) == 1 or not at or (site.use == "extreme" and not rank)
         )
+        if (
+            is_fixed
+            and not steps
+            and site.use == "test"
+            and len(order) > 1
+            and grounding.question.opening != "whether"
+        ):
+            continue  # "missions to Neptune before 1970" does not doubt the date of Neptune
         every = [attribute for attribute in atlas.attributes(kinds) if attribute.is_ordered]
         for attribute in every:
             is_timely = attribute.is_temporal and ("date" in nouns or "year" in nouns)

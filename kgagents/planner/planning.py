@@ -38,6 +38,7 @@ REFUSE_BELOW = 0.5
 _WIDTH = 16
 _UNCALIBRATED = 0.9
 _INCOMPLETE = 0.4
+_FAINT = 0.55
 _ALTERNATIVE_SECONDS = 2.0
 _DESCRIBING = {*"who what is s list me about describe the does you we know information".split()}
 
@@ -205,7 +206,11 @@ def _refusal(grounding: Grounding, shares: Sequence[tuple[Trial, float]]) -> str
                 f"The planner does not work out {cue.label!r}. Ask for the parts, or ask a model."
             )
     found = evidence(grounding, trial) | share_evidence(share)
-    if not found["unknown name"] and chance(found, shipped_model().answerability) >= REFUSE_BELOW:
+    is_adrift = found["best quality"] < _FAINT and not trial.draft.plan.measures
+    if (
+        not (found["unknown name"] or is_adrift)
+        and chance(found, shipped_model().answerability) >= REFUSE_BELOW
+    ):
         return None
     if ignored := _ignored(grounding, trial.draft.plan):
         return f"The planner found nothing in the graph for {', '.join(map(repr, ignored))}."

@@ -236,6 +236,13 @@ def schema_mentions(question: Question, vocabulary: Vocabulary) -> list[Mention]
         if key not in best or mention.quality > best[key].quality:
             best[key] = mention
     whole = [key for key, mention in best.items() if mention.quality > 0.99]
+    # "Orbits" is the property of that name, if there is one, and not the class of orbiters.
+    exact = {key[:2] for key in whole}
+    best = {
+        k: m
+        for k, m in best.items()
+        if not (k[:2] in exact and m.features.get("match:deed for doer:True"))
+    }
     if "year" not in {word.stem for word in question.words}:
         best = {key: m for key, m in best.items() if not (m.of_property and m.of_property.year_of)}
     return [
