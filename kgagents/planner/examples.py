@@ -10,6 +10,7 @@ __all__ = ['EXAMPLES_VERSION', 'MAX_EXAMPLES', 'Example', 'examples_path', 'exam
 import json
 import math
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -72,12 +73,17 @@ def examples_of(graph: OpenGraph) -> tuple[Example, ...]:
     return _read(path, status.st_mtime_ns, status.st_size, status.st_ino)
 
 
+def _identity(question: str) -> str:
+    # Case and punctuation do not make another question, but signs do.
+    return " ".join([normalize(question), *re.findall(r"[<>=≤≥≠]|!=|[-−](?=\d)", question)])
+
+
 def _change(graph: OpenGraph, change: Callable[[dict[str, Example]], dict[str, Example]]) -> int:
     path = examples_path(graph)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name(f"{path.name}.lock")):
-            before = {normalize(example.question): example for example in examples_of(graph)}
+            before = {_identity(example.question): example for example in examples_of(graph)}
             after = change(before)
             if len(after) > MAX_EXAMPLES:
                 raise InputError(f"A graph can have {MAX_EXAMPLES:,} examples. Forget some first.")
@@ -109,7 +115,7 @@ def remember(graph: OpenGraph, pairs: Iterable[tuple[str, str]]) -> int:
             raise InputError(
                 f"The query for {question!r} does not run, so nothing was kept: {error}"
             ) from error
-        new[normalize(question)] = Example(question, graph.prefixes.declare(sparql).strip())
+        new[_identity(question)] = Example(question, graph.prefixes.declare(sparql).strip())
     return _change(graph, lambda before: before | new)
 
 
@@ -117,7 +123,7 @@ def forget(graph: OpenGraph, questions: Iterable[str] | None = None) -> int:
     """Drop the examples for some questions, or all, and return how many there were."""
     if questions is None:
         return -_change(graph, lambda before: {})
-    dropped = {normalize(question) for question in questions}
+    dropped = {_identity(question) for question in questions}
     return -_change(
         graph,
         lambda before: {key: example for key, example in before.items() if key not in dropped},

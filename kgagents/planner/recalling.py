@@ -16,6 +16,7 @@ from ..core.errors import QueryError
 from ..graph.terms import NUMBER_TYPES, XSD, Term, iri
 from ..knowledge.opened import OpenGraph
 from .cues import Quantity, Question, parse_question
+from .english import Word
 from .examples import Example, similar_examples
 from .grounding import Grounding, ground
 from .mentions import Mention
@@ -185,7 +186,17 @@ def _fillers(
 def _renumbered(node: ir.Lit, old: Quantity, new: Quantity) -> ir.Lit:
     if node.datatype not in NUMBER_TYPES:
         return replace(node, value=new.dates[0] + node.value.removeprefix(old.dates[0]))
-    return ir.Lit(f"{new.numbers[0]:f}", XSD + "decimal" if new.numbers[0] % 1 else node.datatype)
+    return ir.Lit(
+        f"{new.numbers[0].normalize():f}", XSD + "decimal" if new.numbers[0] % 1 else node.datatype
+    )
+
+
+def _comparison(word: Word) -> str:
+    return "".join(sign for sign in word.before if sign in "<>=≤≥≠!")
+
+
+def _spelling(word: Word) -> tuple[str, str, bool]:
+    return word.stem, _comparison(word), word.text[0].isdigit() and word.before.endswith(("-", "−"))
 
 
 def _fit(
@@ -196,14 +207,16 @@ def _fit(
         old < len(olds)
         and new < len(news)
         and old not in study.slots
-        and olds[old].stem == news[new].stem
+        and _spelling(olds[old]) == _spelling(news[new])
     ):
         return _fit(study, grounding, old + 1, new + 1)
+    if old < len(olds) and new < len(news) and _comparison(olds[old]) != _comparison(news[new]):
+        return None
     if old in study.slots:
         slot, used = study.slots[old]
         size = slot.end - slot.start
-        is_same = [word.stem for word in olds[old : slot.end]] == [
-            word.stem for word in news[new : new + size]
+        is_same = [_spelling(word) for word in olds[old : slot.end]] == [
+            _spelling(word) for word in news[new : new + size]
         ]
         for end, swaps in [*[(new + size, {})] * is_same, *_fillers(grounding, slot, used, new)]:
             if (rest := _fit(study, grounding, slot.end, end)) is not None:
