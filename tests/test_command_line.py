@@ -44,8 +44,12 @@ def test_no_answer_is_no_failure(run):
 
 def test_search_and_query(run):
     assert "Cassini" in run("search", GRAPH, "casini", "--index", "entities").stdout
-    printed = run("query", GRAPH, "--json", stdin="SELECT (1 + 1 AS ?two) {}").stdout
-    assert json.loads(printed) == [{"two": 2}]
+    rows = '(2 1.5e-12 "1957-10-04"^^xsd:date) (3 UNDEF UNDEF)'
+    sparql = f"SELECT * {{ VALUES (?n ?tiny ?day) {{ {rows} }} }}"
+    assert json.loads(run("query", GRAPH, "--json", stdin=sparql).stdout) == [
+        {"n": 2, "tiny": 1.5e-12, "day": "1957-10-04"},
+        {"n": 3, "tiny": None, "day": None},
+    ]
 
 
 def test_the_env_file_feeds_the_config(run, tmp_path):

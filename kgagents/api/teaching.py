@@ -47,6 +47,7 @@ def teach(graph: KnowledgeGraph, pairs: "RecordSource | Sequence[tuple[str, str]
 
     `pairs` is a list of `(question, sparql)`, or a file or DataFrame of benchmark questions.
     """
+    opened = opened_of(graph)
     if isinstance(pairs, list | tuple):
         pairs = [
             dict(zip(("question", "sparql"), p, strict=True)) if _is_pair(p) else p for p in pairs
@@ -54,7 +55,7 @@ def teach(graph: KnowledgeGraph, pairs: "RecordSource | Sequence[tuple[str, str]
     questions = read_questions(cast("RecordSource", pairs))
     for lacking in (question for question in questions if not question.sparql):
         raise InputError(f'Question {lacking.id} has no query. Put one under "sparql".')
-    return examples.remember(opened_of(graph), [(q.text, q.sparql or "") for q in questions])
+    return examples.remember(opened, [(q.text, q.sparql or "") for q in questions])
 
 
 def forget(graph: KnowledgeGraph, questions: str | Iterable[str] | None = None) -> int:

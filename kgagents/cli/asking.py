@@ -6,6 +6,7 @@
 __all__ = ['ask', 'search', 'query', 'teach', 'show', 'demo']
 
 # %% ../../nbs/cli/02_asking.ipynb #e6a2dca2
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -76,7 +77,11 @@ def ask(
 # %% ../../nbs/cli/02_asking.ipynb #1bd4d30e
 def _print(frame: "pd.DataFrame", as_json: bool) -> None:
     if as_json:
-        print(frame.to_json(orient="records", date_format="iso"))
+        from kgagents.ui.tables import cell_text
+
+        # Not to_json, which rounds numbers and gives a day a time.
+        rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+        print(json.dumps(rows, default=lambda value: cell_text(value).replace(" ", "T")))
     else:
         print_frame(frame, options.output())
 

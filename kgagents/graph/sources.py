@@ -49,6 +49,8 @@ def _syntax(path: Path, chosen: str | None) -> str:
     raise GraphError(
         f"The name of {path} does not tell its RDF syntax. Unpack it if it is an archive other "
         f"than .gz, or set format (--format) to one of: {known}."
+        + " A catalogue needs --federate, or kgagents.federate."
+        * (spelling in ("yaml", "yml"))
     )
 
 

@@ -57,6 +57,12 @@ def _search_frame(graph: OpenGraph, text: str, index: str | None, limit: int) ->
     return pd.DataFrame(rows, columns=["label", "index", "score", "matched", "about", "iri"])
 
 
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be text, not {type(value).__name__}.")
+    return value
+
+
 def _check_positive(**values: float | None) -> None:
     for name, value in values.items():
         if value is not None and not (isinstance(value, int | float) and value > 0):
@@ -77,7 +83,7 @@ class KnowledgeGraph:
     def search(self, text: str, *, index: str | None = None, limit: int = 10) -> "pd.DataFrame":
         """Find things by name. `index` is entities, classes, properties or literals; else all."""
         _check_positive(limit=limit)
-        return _search_frame(self._opened, text, index, limit)
+        return _search_frame(self._opened, _text("text", text), index, limit)
 
     def shape(
         self, name: str, *, query: str | None = None, page: int | None = None
@@ -86,7 +92,7 @@ class KnowledgeGraph:
         from kgagents.knowledge.shape_table import shape_frame
 
         _check_positive(page=page)
-        shape = self._opened.schema.shape(find_kind(self._opened, name))
+        shape = self._opened.schema.shape(find_kind(self._opened, _text("name", name)))
         links, size = ranked_links(self._opened, shape, query), self._opened.config.shape_k
         shown = links[(page - 1) * size : page * size] if page else links
         return shape_frame(self._opened, shape, shown)
@@ -94,7 +100,7 @@ class KnowledgeGraph:
     def query(self, sparql: str, *, timeout: float | None = None) -> "pd.DataFrame":
         """Run SPARQL, stopping it after `timeout` seconds. Known prefixes need no declaration."""
         _check_positive(timeout=timeout)
-        return result_frame(self._opened.run(sparql, timeout))
+        return result_frame(self._opened.run(_text("sparql", sparql), timeout))
 
     def close(self) -> None:
         """End the graph's idle query processes. Using it again starts new ones."""
@@ -114,4 +120,8 @@ class KnowledgeGraph:
 
 def opened_of(graph: KnowledgeGraph) -> OpenGraph:
     """Return the internals of a graph, which are no part of what users are promised."""
+    if not isinstance(graph, KnowledgeGraph):
+        raise InputError(
+            f"Open the graph first, with kgagents.open: a {type(graph).__name__} won't do."
+        )
     return graph._opened

@@ -81,6 +81,8 @@ def _on_search(search: Search) -> _Outline:
 def _loaded(source: RunSource | Search) -> Results | Search:
     if isinstance(source, Results | Search):
         return source
+    if not isinstance(source, str | Path):
+        raise InputError("Give each run as an argument of its own: a result, or its path.")
     return load_search(source) if is_search(source) else load_results(source)
 
 
