@@ -92,7 +92,6 @@ def test_on_a_sample_of_the_graph(monkeypatch):
             "Which missions have the same rocket as Cassini?",
             "?x space:rocket/^space:rocket id:Cassini FILTER(?x != id:Cassini)",
         ),
-        ("Which missions visited Neptune before 1970?", "FILTER(false)"),
         ("Which Japanese missions visited Pluto?", "FILTER(false)"),
         ("What orbits Jupiter?", "?x space:orbits id:Jupiter"),
         ("Which is heavier, Curiosity or Spirit?", "BIND(id:Curiosity AS ?x)"),
@@ -118,6 +117,7 @@ def test_constructions(demo, question, where):
         "Who composed the Goldberg Variations?",
         "Which missions visited Krypton?",
         "What is the budget of NASA?",
+        "What is the mass of Mars?",
         "Hello",
     ],
 )

@@ -14,6 +14,7 @@ from ..core.watching import watched_trace
 from ..knowledge.answer import Answer, checked_question, make_answer
 from ..knowledge.opened import OpenGraph
 from .planning import Candidate, propose
+from .trust import FAINT
 
 GUESS_BELOW = 0.5
 _WORTH_A_LOOK = 0.1
@@ -22,10 +23,20 @@ Listener = Callable[[Step], None] | None
 
 def remark(candidate: Candidate) -> str:
     """Return the cautions that go with a reading."""
+    mentions = (
+        [placed.mention for placed in candidate.plan.placed]
+        if candidate.plan and not candidate.example
+        else []
+    )
     remarks = [
         "This is a guess: check its reading and the alternatives."
         * (candidate.confidence < GUESS_BELOW),
         f"Ignored words: {', '.join(candidate.ignored)}." * bool(candidate.ignored),
+        *(
+            f"Read {m.text!r} as {m.label}."
+            for m in mentions
+            if m.quality < FAINT and m.text not in m.label
+        ),
         f"From the confirmed example {candidate.example!r}." * bool(candidate.example),
     ]
     return " ".join(filter(None, remarks))

@@ -225,6 +225,8 @@ def _implied(grounding: Grounding, plan: Plan, site: Site) -> Iterator[Measured]
         for n in loose_words(grounding, plan, site.start - 2, site.end + 2)
     }
     guesses = list(_guesses(grounding, plan, site, [*site.nouns, *loose.values()]))
+    if site.use == "test" and any(guess.fit >= 0.8 and not guess.steps for guess in guesses):
+        guesses = [guess for guess in guesses if not guess.steps]
     best = max((guess.fit for guess in guesses), default=0.0)
     for guess in sorted(guesses, key=lambda guess: -guess.promise)[:6]:
         after, leaf = stepped(grounding, plan, guess.at, *guess.steps, Step(guess.attribute))

@@ -178,7 +178,12 @@ def pooled(trials: Sequence[Trial]) -> list[tuple[Trial, float]]:
     leaders: dict[object, Trial] = {}
     for number, trial in enumerate(sorted(trials, key=lambda trial: -trial.draft.score)):
         key = answer_key(trial) or number
-        leaders.setdefault(key, trial)
+        ranking = trial.draft.plan.ranking
+        # Sorting changes no answer, so a plan that sorts as it was asked to stands for its equals.
+        if key not in leaders or (
+            ranking and not ranking.limit and not leaders[key].draft.plan.ranking
+        ):
+            leaders[key] = trial
         masses[key] += math.exp(trial.draft.score - top)
     total = sum(masses.values())
     return sorted(

@@ -186,7 +186,8 @@ def _by_meaning(question: Question, vocabulary: Vocabulary) -> Iterator[Mention]
             is_acronym = len(name) > 2 and "".join(part[0] for part in name) == text.removesuffix(
                 "s"
             )
-            if is_acronym or (len(name) != span[1] - span[0] and stem("".join(name)) == joined):
+            is_joined = len(name) != span[1] - span[0] and stem("".join(name)) == joined
+            if is_acronym or (is_joined and is_doer("".join(name)) == is_doer(text)):
                 yield element_mention(question, span, element, 1.0, {"match:joined": 1.0})
             elif (cosine := cosines[number]) > 0.5 and is_plain:
                 # A pair of words has to be nearer than either word alone.

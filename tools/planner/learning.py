@@ -23,10 +23,9 @@ from kgagents.planner.cues import parse_question
 from kgagents.planner.enumerating import enumerate_plans
 from kgagents.planner.grounding import Grounding, Weights, ground, weigh
 from kgagents.planner.mentions import Features
-from kgagents.planner.planning import REFUSE_BELOW
 from kgagents.planner.plans import ROWS
 from kgagents.planner.ranking import Trial, answer_key, tried
-from kgagents.planner.trust import chance, evidence, share_evidence
+from kgagents.planner.trust import REFUSE_BELOW, chance, evidence, share_evidence
 from kgagents.query import ir
 from kgagents.query.compiler import compile_query
 from kgagents.scoring.metrics import row_keys
