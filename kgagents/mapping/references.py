@@ -81,7 +81,9 @@ def _strength(scout: Scout, inclusion: Inclusion, profiles: Mapping[str, Profile
         return 0.0
     by_property = _by_property(scout, child, parent)
     is_key = (parent.name,) == profiles[parent.table].key
-    evidence = max(named, by_property) * (inclusion.share >= 0.75 or child.name == parent.name)
+    # A name that says where it points outweighs a few dangling values.
+    is_declared = child.name == parent.name or (is_named_after_table > 0.9 and child.is_identifier)
+    evidence = max(named, by_property) * (inclusion.share >= 0.75 or is_declared)
     if inclusion.is_telling and (is_key or evidence > 0.5):
         return 0.6 + 0.3 * evidence + 0.1 * min(child.distinct / parent.distinct, 1)
     return 0.9 * evidence * (evidence > 0.7)
