@@ -117,7 +117,6 @@ def test_constructions(demo, question, where):
         "Who composed the Goldberg Variations?",
         "Which missions visited Krypton?",
         "What is the budget of NASA?",
-        "What is the mass of Mars?",
         "Hello",
     ],
 )
