@@ -1,7 +1,7 @@
 """Run each library notebook in a process of its own, forked from one with the slow imports done.
 
-A kernel for each of some hundred notebooks would take most of the suite's time. The tutorials do run
-in real kernels, through nbmake.
+A kernel for each of some hundred notebooks would take most of the suite's time. The tutorials and the
+training do run in real kernels, through nbmake.
 """
 
 from pathlib import Path
@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from tools.notebook_runner import run_notebook
+
+IN_KERNELS = ("training", "tutorials")
 
 
 class Cells(pytest.Item):
@@ -28,6 +30,6 @@ class Notebook(pytest.File):
 @pytest.hookimpl(wrapper=True)
 def pytest_collect_file(file_path: Path, parent):
     collectors = yield
-    if file_path.suffix == ".ipynb" and file_path.parent.name != "tutorials":
+    if file_path.suffix == ".ipynb" and file_path.parent.name not in IN_KERNELS:
         return [Notebook.from_parent(parent, path=file_path)]
     return collectors

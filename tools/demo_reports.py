@@ -1,5 +1,6 @@
 """Render the example reports in `reports/`, and the README's picture of one."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -11,7 +12,9 @@ import kgagents as kga
 from kgagents.reports.notebooks import render_report
 
 ROOT = Path(__file__).resolve().parent.parent
-DEMO = (ROOT / "data/missions.ttl", ROOT / "data/questions.jsonl")
+FILES = [ROOT / "data/questions.jsonl", ROOT / "data/hard.jsonl"]
+QUESTIONS = [json.loads(line) for file in FILES for line in file.read_text().splitlines()]
+DEMO = (ROOT / "data/missions.ttl", [{**question, "info": {}} for question in QUESTIONS])
 SPELLING = dict.fromkeys(["entities", "classes", "properties", "literals"], "keyword")
 
 
