@@ -19,7 +19,7 @@ test-llama: .venv/.llama  ## Call tools through a real llama-server, from PATH o
 test-virtuoso: .venv/.dev  ## Federate Oxigraph with a real Virtuoso, from PATH or VIRTUOSO
 	$(BIN)/pytest -q -m virtuoso tests/test_federation.py
 
-MORPH ?= /tmp/kgagents-morph
+MORPH ?= .venv/morph
 test-morph: .venv/.dev  ## Run our mappings under morph-kgc, which needs its own environment
 	test -x $(MORPH)/bin/python || $(PYTHON) -m venv $(MORPH)
 	$(MORPH)/bin/python -m pip install -q morph-kgc==2.10.0

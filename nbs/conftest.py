@@ -1,7 +1,7 @@
 """Run each library notebook in a process of its own, forked from one with the slow imports done.
 
-A kernel for each of some hundred notebooks would take most of the suite's time. The tutorials and the
-training do run in real kernels, through nbmake.
+A kernel for each of some hundred notebooks would take most of the suite's time. The tutorials and
+the training do run in real kernels, through nbmake.
 """
 
 from pathlib import Path

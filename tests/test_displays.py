@@ -21,7 +21,8 @@ STEPS = [
 
 
 def draw(page, steps):
-    script = f"steps => {{ {asset('ui/elements.js')}{asset('ui/viewer.js')}; draw(document.body.firstChild, steps) }}"
+    viewer = asset("ui/elements.js") + asset("ui/viewer.js")
+    script = f"steps => {{ {viewer}; draw(document.body.firstChild, steps) }}"
     page.evaluate(script, [asdict(step) for step in steps])
 
 

@@ -49,7 +49,7 @@ def threshold_row(threshold: float, runs: dict[str, kga.Results]) -> str:
 def main(data: str, out: str) -> None:
     runs = run_all(Path(data), Path(out))
     print(
-        "| Set | Questions | F1 | Accuracy | Row-assignment F1 | Set F1 | Sure and right | Seconds |"
+        "| Set | Questions | F1 | Accuracy | Row-assignment F1 | Set F1 | Sure, right | Seconds |"
     )
     print("|---|---:|---|---:|---:|---:|---:|---:|")
     print(*(score_row(name, run) for name, run in runs.items()), sep="\n")
