@@ -118,6 +118,11 @@ class Result:
         """Return the bound terms of one column."""
         return [term for row in self.rows if (term := row[position]) is not None]
 
+    def iris(self, row_limit: int | None = None) -> list[str]:
+        """Return the IRIs in the rows, or in the first `row_limit` of them, each once."""
+        terms = (term for row in self.rows[:row_limit] for term in row)
+        return list(dict.fromkeys(term.value for term in terms if term and term.kind == "iri"))
+
     def lexical_rows(self) -> list[tuple[str | None, ...]]:
         """Return full IRIs and lexical forms; a yes is `[("true",)]`."""
         if self.boolean is not None:

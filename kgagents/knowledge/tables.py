@@ -65,5 +65,4 @@ def result_frame(result: Result, names: Mapping[str, str] | None = None) -> "pd.
 # %% ../../nbs/knowledge/02_tables.ipynb #8e74349a
 def labelled_frame(result: Result, labels: Labels) -> "pd.DataFrame":
     """Return `result_frame` with each IRI that the graph names replaced by its label."""
-    iris = (term.value for row in result.rows for term in row if term and term.kind == "iri")
-    return result_frame(result, labels.stated(iris))
+    return result_frame(result, labels.stated(result.iris()))

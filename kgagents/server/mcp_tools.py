@@ -40,12 +40,11 @@ def _records(frame: "pd.DataFrame") -> list[Json]:
 def _checked(graph: OpenGraph, sparql: str) -> Json:
     sparql = graph.prefixes.declare(sparql)
     result = graph.run(sparql)
-    terms = (term for row in result.rows[:_SHOWN_ROWS] for term in row)
     return {
         "columns": result.variables,
         "rows": result.lexical_rows()[:_SHOWN_ROWS],
         "size": len(result.rows) if result.boolean is None else 1,
-        "labels": graph.labels.stated(term.value for term in terms if term and term.kind == "iri"),
+        "labels": graph.labels.stated(result.iris(_SHOWN_ROWS)),
         "findings": [one.message for one in findings_on(sparql, result, graph.check_context)],
     }
 

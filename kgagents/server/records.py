@@ -77,11 +77,8 @@ SHOWN_ROWS = 1000
 
 def _answer_fields(answer: Answer) -> Json:
     graph, rows = answer._graph, answer.rows[:SHOWN_ROWS]
-    terms = (
-        (term for row in answer._result.rows[:SHOWN_ROWS] for term in row) if answer._result else ()
-    )
     used = graph.labels(iris_used(answer.sparql)) if answer.sparql else {}
-    labels = graph.labels.stated(term.value for term in terms if term and term.kind == "iri")
+    labels = graph.labels.stated(answer._result.iris(SHOWN_ROWS) if answer._result else ())
     lines = (" | ".join(labels.get(cell or "", cell or "") for cell in row) for row in rows[:10])
     return {
         "explanation": None if answer.sparql else answer.text,
