@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test test-llama test-morph test-virtuoso reports lint exported edit
+.PHONY: demo lab test test-grisp test-llama test-morph test-virtuoso reports lint exported edit
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -12,6 +12,9 @@ lab: .venv/.lab  ## Open the tour in JupyterLab
 
 test: .venv/.dev  ## Run every notebook and the integration tests
 	$(BIN)/pytest -q -n 2 -rs
+
+test-grisp: .venv/.dev .venv/.grisp  ## Really train a small model, kill it, resume it and ask it
+	$(BIN)/pytest -q -m grisp tests/test_grisp_training.py
 
 test-llama: .venv/.llama  ## Call tools through a real llama-server, from PATH or LLAMA_SERVER
 	$(BIN)/pytest -q -m llama tests/test_llama.py
