@@ -37,15 +37,16 @@ class Embedder:
 
     def __init__(self, model: str) -> None:
         import onnxruntime
-        from tokenizers import Padding, Tokenizer, Truncation
+        from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_file(_model_file(model, "tokenizer.json"))
-        tokenizer.padding, tokenizer.truncation = Padding(), Truncation(max_length=256)
+        tokenizer.enable_padding()  # to the batch's longest, whatever the file says
+        tokenizer.enable_truncation(256)
         options = onnxruntime.SessionOptions()
         # Threads that spin between our short calls would take the cores from the queries.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(_model_file(model, "onnx/model.onnx"), options)
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = tokenizer
         self._known: dict[str, Vectors] = {}
         self.model = model
         self.dimensions: int = self._encode([""]).shape[1]
