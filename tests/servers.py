@@ -52,7 +52,7 @@ def results(rows):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="replace")
-        self.fields = parse_qs(f"{urlsplit(self.path).query}&{form}")
+        self.body, self.fields = form, parse_qs(f"{urlsplit(self.path).query}&{form}")
         self.server.requests.append(self)
         replies = self.server.replies
         status, headers, body = replies.pop(0) if replies else self.server.usual(self)

@@ -7,6 +7,7 @@ import traceback
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from servers import mock_server
 
 from kgagents.core.errors import ModelError
 from kgagents.core.settings import Config
@@ -57,6 +58,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/html" if html else "application/json")
         self.send_header("Content-Length", str(len(content)))
         self.send_header("Retry-After-Ms", "1")
+        if status == 307:
+            self.send_header("Location", self.server.location)
         self.end_headers()
         self.wfile.write(content)
 
@@ -141,3 +144,28 @@ def test_the_cache_knows_a_request_by_all_but_its_key(server, tmp_path):
     ask(**settings, model_kwargs={"temperature": 1})
     assert len(server.requests) == 3
     assert all(KEY not in entry.read_text() for entry in tmp_path.iterdir())
+
+
+@every_api
+def test_a_redirect_does_not_take_the_key_elsewhere(server, api):
+    with mock_server() as elsewhere:
+        server.location = elsewhere.url
+        server.faults.append((307, {}))
+        with pytest.raises(ModelError, match="redirect"):
+            ask(server.url, api)
+        assert elsewhere.requests == []
+
+
+@every_api
+def test_a_model_that_cannot_be_forced_to_call_is_asked_without_force(server, api):
+    model = connect(Config(model="m", model_provider=api, model_endpoint=f"{server.url}/v1"))
+    server.faults.append((400, {"error": {"message": "Not with thinking: tool_choice"}}))
+    assert all(model.reply(TURNS, TOOLS, must_call=True).calls for _ in range(2))
+    choices = [str(body["tool_choice"]) for _, _, body in server.requests]
+    assert ["auto" in choice for choice in choices] == [False, True, True]
+
+
+def test_a_reply_that_cannot_be_cached_is_still_used(server, tmp_path, caplog):
+    (tmp_path / "file").touch()
+    assert ask(server.url, "anthropic", reply_cache=str(tmp_path / "file")).calls
+    assert "not cached" in caplog.text

@@ -75,7 +75,8 @@ def _picked(model: ChatModel, ballot: Ballot) -> tuple[list[str], str, Usage] | 
     for _ in range(_ATTEMPTS):
         reply = model.reply(turns, [tool.spec], must_call=True)
         usage += reply.usage
-        outcomes = {call.id: call_tool([tool], call) for call in reply.calls}
+        calls = () if reply.truncated or reply.refusal else reply.calls
+        outcomes = {call.id: call_tool([tool], call) for call in calls}
         for pick in (outcome.output for outcome in outcomes.values() if outcome.output):
             return [names[number] for number in pick.best], pick.explanation, usage
         if outcomes:

@@ -8,6 +8,7 @@ __all__ = ['cached_reply']
 # %% ../../nbs/llm/05_caching.ipynb #079ce9fa
 import hashlib
 import json
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
@@ -32,5 +33,8 @@ def cached_reply(folder: str | Path, request: object, fetch: Callable[[], Reply]
         return TypeAdapter(Reply).validate_python(stored["reply"])
     reply = fetch()
     if (reply.text or reply.calls) and not reply.refusal:
-        write_atomically(path, json.dumps(stamped("reply", _VERSION, {"reply": asdict(reply)})))
+        try:
+            write_atomically(path, json.dumps(stamped("reply", _VERSION, {"reply": asdict(reply)})))
+        except InputError as error:  # the reply is paid for, and still of use
+            logging.getLogger("kgagents").warning("The reply is not cached. %s", error)
     return reply

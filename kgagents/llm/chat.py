@@ -53,7 +53,10 @@ class Message:
 
 @dataclass(frozen=True)
 class Reply:
-    """One reply. `truncated` means that it was cut off, so that its calls may be incomplete."""
+    """One reply. `truncated` means that it was cut off, so that its calls may be incomplete.
+
+    `follows` is a digest of the request, for a provider that ties `native` to what came before.
+    """
 
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
@@ -62,6 +65,7 @@ class Reply:
     truncated: bool = False
     refusal: str | None = None
     native: tuple[dict[str, Any], ...] = ()
+    follows: str = ""
 
 
 Turn = Message | Reply

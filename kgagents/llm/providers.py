@@ -6,22 +6,30 @@
 __all__ = ['connect']
 
 # %% ../../nbs/llm/06_providers.ipynb #e6805dc8
+import json
 import re
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
-from ..core.errors import ModelError
+from pydantic import TypeAdapter
+
+from ..core.errors import ConfigError, ModelError
 from ..core.settings import Config
 from .caching import cached_reply
 from .chat import ChatModel, ContextOverflow, Reply, ToolSpec, Turn
-from .dialects import DIALECTS, Json
+from .dialects import DIALECTS, Json, conversation_digest
 from .targets import Target, resolve
 
 # %% ../../nbs/llm/06_providers.ipynb #fce6b744
 _OVERFLOW = re.compile(
-    r"context[ _](length|size|window)|(prompt|input) is too long|maximum model length", re.I
+    r"context[ _](length|size|window|limit)|(prompt|input) is too long|maximum model length", re.I
 )
+
+
+class _ChoiceRefused(ModelError):
+    """The model does not take the request's `tool_choice`."""
 
 
 def _complaint(body: object) -> str:
@@ -48,15 +56,30 @@ def _refusal(target: Target, status: int, body: object, secrets: Sequence[str]) 
         404: "Check the model's name, and that the address is the API's base URL.",
         429: "Check your quota, or try again later.",
     }.get(status, "Try again later." if status >= 500 else "Check model and model_kwargs.")
-    return ModelError(f"{target.address} did not serve the model {target.name!r} {said}. {advice}")
+    if 300 <= status < 400:
+        advice = "The key is not sent on after a redirect. Set model_endpoint to the new address."
+    kind = _ChoiceRefused if status in (400, 422) and "tool_choice" in str(body) else ModelError
+    return kind(f"{target.address} did not serve the model {target.name!r} {said}. {advice}")
 
 # %% ../../nbs/llm/06_providers.ipynb #79699855
+_REPLY = TypeAdapter(Reply)
+
+
+def _encodable(value: object) -> Json:
+    # A reply that is cut inside an emoji holds half a character, which UTF-8 cannot carry.
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return dict(json.loads(text.encode(errors="replace")))
+
+
 class _RemoteModel:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._target = resolve(config)
         self._dialect = DIALECTS[self._target.api]
-        self._fields = dict(config.model_kwargs)
+        self._fields, self._can_force = dict(config.model_kwargs), True
+        for name in ("extra_headers", "extra_query", "extra_body"):
+            if not isinstance(self._fields.get(name) or {}, dict):
+                raise ConfigError(f"{name} in model_kwargs must map names to values.")
         self._options = {
             option: {key: str(value) for key, value in (self._fields.pop(name, 0) or {}).items()}
             for option, name in (("headers", "extra_headers"), ("params", "extra_query"))
@@ -66,7 +89,19 @@ class _RemoteModel:
     def reply(
         self, turns: Sequence[Turn], tools: Sequence[ToolSpec] = (), *, must_call: bool = False
     ) -> Reply:
+        if must_call and self._can_force:
+            try:
+                return self._reply(turns, tools, must_call=True)
+            except _ChoiceRefused:
+                self._can_force = False
+        return self._reply(turns, tools, must_call=False)
+
+    def _reply(self, turns: Sequence[Turn], tools: Sequence[ToolSpec], *, must_call: bool) -> Reply:
         request = self._dialect.request(turns, tools, must_call, self._config)
+        reply = self._served(request)
+        return replace(reply, follows=conversation_digest(request)) if reply.native else reply
+
+    def _served(self, request: Json) -> Reply:
         request = {"model": self._target.name} | request | self._fields
         request = {key: value for key, value in request.items() if value is not None}
         if not self._config.reply_cache:
@@ -101,12 +136,12 @@ class _RemoteModel:
         ]
         # Causes are dropped because they hold the request, and with it the key.
         try:
-            body = client.post(
-                self._dialect.path, body=request, cast_to=object, options=self._options
-            )
+            options = self._options | {"follow_redirects": False}
+            sent = _encodable(request)
+            body = client.post(self._dialect.path, body=sent, cast_to=object, options=options)
             if isinstance(body, dict) and body.get("error"):
                 raise _refusal(target, 200, body, secrets)
-            return self._dialect.reply(body)
+            return _REPLY.validate_python(asdict(self._dialect.reply(_encodable(body))))
         except sdk.APITimeoutError:
             raise ModelError(
                 f"{target.address} did not reply within {self._config.model_timeout:g} seconds. "

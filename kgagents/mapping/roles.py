@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..agent.tools import Tool, call_tool
+from ..agent.tools import Outcome, Tool, call_tool
 from ..core.config import changed
 from ..core.settings import Config, Role
 from ..core.trace import Step, Trace, record
@@ -68,16 +68,18 @@ def exchange(
         offered = tools if searches < _MAX_SEARCHES else tools[:1]
         reply = model.reply(turns, [tool.spec for tool in offered], must_call=True)
         record(trace, Step("model", f"Model: {role}", reply.text, usage=reply.usage))
+        if reply.refusal:
+            return Handover(None, f"The model refused: {reply.refusal}")
         turns.append(reply)
         problem = "" if reply.calls else f"Call {tools[0].name}."
         for call in reply.calls:
-            outcome = call_tool(offered, call)
+            outcome = Outcome("Not run.") if reply.truncated else call_tool(offered, call)
             error, data = outcome.text if outcome.failed else None, {"arguments": call.values or {}}
             record(
                 trace,
                 Step("tool", call.name, "" if error else outcome.text, data=data, error=error),
             )
-            if outcome.output is not None and not reply.truncated:
+            if outcome.output is not None:
                 return Handover(outcome.output)
             turns.append(Message("tool", outcome.text, call.id))
             problem = error or problem
