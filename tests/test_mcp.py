@@ -51,3 +51,24 @@ def test_over_http():
             assert httpx2.post(url, headers={"Origin": "https://other.example"}).status_code == 403
         finally:
             process.kill()
+
+
+def test_a_federation():
+    async def use_federation():
+        arguments = ["mcp", str(demo_folder() / "shards"), "--federate"]
+        server = StdioServerParameters(command=PROGRAM, args=arguments, env=dict(os.environ))
+        async with Client(server) as client:
+
+            async def call(tool, **arguments):
+                return (await client.call_tool(tool, arguments)).structured_content
+
+            url = {one["name"]: one["url"] for one in (await call("graphs"))["shards"]["members"]}
+            hit = (await call("search", text="Cassini", index="entities"))["hits"][0]
+            pattern = f"<{hit['iri']}> space:agency ?agency"
+            sparql = f"SELECT ?agency {{ SERVICE <{url['missions']}> {{ {pattern} }} }}"
+            assert "NASA" in (await call("query", sparql=sparql))["labels"].values()
+            assert (await call("shape", name="Mission"))["instances"] == 153
+            answer = await call("ask", question="Which missions visited a moon of Saturn?")
+            assert "Huygens" in answer["labels"].values()
+
+    asyncio.run(use_federation())

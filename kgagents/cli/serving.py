@@ -8,6 +8,7 @@ __all__ = ['Graphs', 'Host', 'Port', 'serve', 'mcp']
 # %% ../../nbs/cli/06_serving.ipynb #faccf9da
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -29,15 +30,23 @@ _announce = partial(print, flush=True)
 
 
 def _served(
-    sources: list[str] | None, config: "Config", host: str | None, port: int | None
+    sources: list[str] | None, federate: bool, config: "Config", host: str | None, port: int | None
 ) -> tuple[list["OpenGraph"], "Config"]:
     from kgagents.core.config import changed
 
     if not all(map(find_spec, ["fastapi", "mcp", "uvicorn", "websockets"])):
         raise ConfigError('Serving needs more packages: pip install "kgagents[server]".')
-    given = {key: value for key, value in {"host": host, "port": port}.items() if value is not None}
+    given: dict[str, object] = {"host": host, "port": port}
+    if sources:
+        catalogues = {Path(one).resolve().stem: one for one in sources} if federate else {}
+        if federate and len(catalogues) < len(sources):
+            raise InputError("Two catalogues share a name. List them in server.federations.")
+        given["federations"], sources = catalogues, [] if federate else sources
+    else:
+        sources = [one.kg or one.source[0] for one in config.knowledge_graphs]
+    given = {key: value for key, value in given.items() if value is not None}
     config = changed(config, server=changed(config.server, **given))
-    if not (sources := sources or [one.kg or one.source[0] for one in config.knowledge_graphs]):
+    if not sources and not config.server.federations:
         raise InputError("Name the graphs to serve, or list them in the config's knowledge_graphs.")
     return [options.opened(source, config) for source in sources], config
 
@@ -49,9 +58,10 @@ def serve(
     model: options.Model = None,
     config: options.ConfigFile = None,
     settings: options.Settings = None,
+    federate: options.Federate = False,
 ) -> None:
-    """Serve graphs as a web page and an HTTP API."""
-    served = _served(graphs, options.configured(config, settings, model), host, port)
+    """Serve graphs or federations as a web page and an HTTP API."""
+    served = _served(graphs, federate, options.configured(config, settings, model), host, port)
     from kgagents.server import listening
 
     listening.serve(*served, _announce)
@@ -65,9 +75,10 @@ def mcp(
     model: options.Model = None,
     config: options.ConfigFile = None,
     settings: options.Settings = None,
+    federate: options.Federate = False,
 ) -> None:
-    """Offer graphs to other agents, as read-only MCP tools."""
-    served = _served(graphs, options.configured(config, settings, model), host, port)
+    """Offer graphs or federations to other agents, as read-only MCP tools."""
+    served = _served(graphs, federate, options.configured(config, settings, model), host, port)
     from kgagents.server import listening
 
     listening.serve_mcp(*served, _announce if http else None)

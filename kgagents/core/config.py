@@ -84,6 +84,8 @@ def anchored(settings: SomeSettings, folder: Path) -> SomeSettings:
             changes[key] = anchor(value)
         elif key == "server":
             changes[key] = anchored(value, folder)
+        elif key == "federations":
+            changes[key] = {name: anchor(path) for name, path in value.items()}
         elif key == "source":
             changes[key] = tuple(map(anchor, value))
         elif key == "knowledge_graphs":

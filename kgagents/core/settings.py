@@ -172,6 +172,7 @@ class ServerConfig(Settings):
     allowed_hosts: Texts = ()
     allowed_origins: Texts = ()
     models: Texts = ()
+    federations: dict[str, str] = {}
     datasets: dict[str, str] = {}
     max_connections: PositiveInt = 10
     max_time: PositiveFloat = 300

@@ -18,12 +18,13 @@ from mcp.types import ToolAnnotations
 
 from ..api.running import Stoppable
 from ..core.errors import InputError
+from ..explorer.sources import FederationSource
+from ..federation.federation import Federation
 from ..knowledge.graph import KnowledgeGraph
-from ..knowledge.opened import OpenGraph
 from ..query.reviewing import findings_on
 from .live import refusal_for
 from .records import Json
-from .serving import RunRequest, Service
+from .serving import RunRequest, Served, Service
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,15 +38,57 @@ def _records(frame: "pd.DataFrame") -> list[Json]:
     return list(json.loads(frame.to_json(orient="records")))
 
 
-def _checked(graph: OpenGraph, sparql: str) -> Json:
-    sparql = graph.prefixes.declare(sparql)
-    result = graph.run(sparql)
+def _described(graph: Served) -> Json:
+    if isinstance(graph, Federation):
+        members = graph.members
+        return {"members": _records(members.head(_SHOWN_ROWS)), "size": len(members)}
+    return {
+        "description": graph.options.description,
+        "prefixes": graph.prefixes.own,
+        "classes": dict(list(graph.schema.classes.items())[:50]),
+    }
+
+
+def _hits(graph: Served, text: str, index: str | None) -> list[Json]:
+    if not isinstance(graph, Federation):
+        return _records(KnowledgeGraph(graph).search(text, index=index))
+    return [
+        {"label": hit.label, "index": hit.kind, "about": hit.about}
+        | {"iri": hit.term.value if hit.term.kind == "iri" else None}
+        for hit in FederationSource(graph).search(text)
+        if index in (None, hit.kind)
+    ]
+
+
+def _shape(graph: Served, name: str, query: str | None, page: int) -> Json:
+    if isinstance(graph, Federation):
+        source = FederationSource(graph)
+        labels = source.labels(source.classes())
+        named = (
+            one for one, label in labels.items() if name.lower() in (one.lower(), label.lower())
+        )
+        if not (name := next(named, "")):
+            raise InputError("In a federation, give a class's label or IRI, as search finds it.")
+        graph = source.graph_for(name)
+    frame = KnowledgeGraph(graph).shape(name, query=query, page=page)
+    return {**{str(k): v for k, v in frame.attrs.items()}, "properties": _records(frame)}
+
+
+def _checked(graph: Served, sparql: str) -> Json:
+    if isinstance(graph, Federation):
+        result, findings = FederationSource(graph).query(sparql)
+        labels = FederationSource(graph).labels(result.iris(_SHOWN_ROWS))
+    else:
+        sparql = graph.prefixes.declare(sparql)
+        result = graph.run(sparql)
+        findings = [one.message for one in findings_on(sparql, result, graph.check_context)]
+        labels = graph.labels.stated(result.iris(_SHOWN_ROWS))
     return {
         "columns": result.variables,
         "rows": result.lexical_rows()[:_SHOWN_ROWS],
         "size": len(result.rows) if result.boolean is None else 1,
-        "labels": graph.labels.stated(result.iris(_SHOWN_ROWS)),
-        "findings": [one.message for one in findings_on(sparql, result, graph.check_context)],
+        "labels": labels,
+        "findings": findings,
     }
 
 
@@ -53,7 +96,7 @@ class _Tools:
     def __init__(self, service: Service) -> None:
         self._service = service
 
-    async def _on(self, name: str | None, work: Callable[[OpenGraph], Json]) -> Json:
+    async def _on(self, name: str | None, work: Callable[[Served], Json]) -> Json:
         service = self._service
         try:
             if name is None and len(service.graphs) > 1:
@@ -65,15 +108,11 @@ class _Tools:
             raise ToolError(refusal_for(error).detail) from None
 
     def graphs(self) -> dict[str, Any]:
-        """List the graphs, each with its description, its prefixes and its largest classes."""
-        return {
-            name: {
-                "description": graph.options.description,
-                "prefixes": graph.prefixes.own,
-                "classes": dict(list(graph.schema.classes.items())[:50]),
-            }
-            for name, graph in self._service.graphs.items()
-        }
+        """List the graphs with their prefixes and largest classes, or a federation's members.
+
+        A query on a federation puts each pattern in a SERVICE block with a member's url.
+        """
+        return {name: _described(graph) for name, graph in self._service.graphs.items()}
 
     async def search(
         self,
@@ -82,20 +121,13 @@ class _Tools:
         graph: str | None = None,
     ) -> dict[str, Any]:
         """Find the IRIs of entities, classes and properties, or values, by name or misspelling."""
-        return await self._on(
-            graph, lambda g: {"hits": _records(KnowledgeGraph(g).search(text, index=index))}
-        )
+        return await self._on(graph, lambda served: {"hits": _hits(served, text, index)})
 
     async def shape(
         self, name: str, query: str | None = None, page: int = 1, graph: str | None = None
     ) -> dict[str, Any]:
         """List the properties of a class or an entity, with types, coverage and sample values."""
-
-        def work(opened: OpenGraph) -> Json:
-            frame = KnowledgeGraph(opened).shape(name, query=query, page=page)
-            return {**{str(k): v for k, v in frame.attrs.items()}, "properties": _records(frame)}
-
-        return await self._on(graph, work)
+        return await self._on(graph, lambda served: _shape(served, name, query, page))
 
     async def query(self, sparql: str, graph: str | None = None) -> dict[str, Any]:
         """Run read-only SPARQL. The findings name wrong IRIs, and why a result is empty."""
@@ -105,8 +137,9 @@ class _Tools:
         """Answer a question in plain language. Check the reading before you trust the rows."""
         listener = Stoppable(lambda _: None)
 
-        def work(opened: OpenGraph) -> Json:
-            asked = RunRequest(input=question, knowledge_graphs=[opened.name])
+        def work(_: Served) -> Json:
+            name = graph or next(iter(self._service.graphs))
+            asked = RunRequest(input=question, knowledge_graphs=[name])
             output = self._service.run(asked, listener)["output"]
             rows = output["rows"][:_SHOWN_ROWS]
             labels = {

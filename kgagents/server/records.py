@@ -83,6 +83,7 @@ def _answer_fields(answer: Answer) -> Json:
     return {
         "explanation": None if answer.sparql else answer.text,
         "endpoint": graph.connection.address,
+        "endpoints": answer.endpoints,
         "result": "\n".join([f"{len(answer.rows):,} rows", *lines]) if answer.sparql else None,
         "selections": [{"identifier": value, "label": label} for value, label in used.items()],
         "rows": rows,

@@ -30,6 +30,7 @@ function addAnswer(el, output) {
     addTable(el, output.columns, output.rows.slice(0, SHOWN_ROWS).map((row) => row.map(label)));
     add(el, "div", "muted", (size > SHOWN_ROWS ? `First ${SHOWN_ROWS} of ` : "") + counted(size, "row"));
   }
+  if (output.endpoints?.length) add(el, "div", "muted", `From ${output.endpoints.join(", ")}`);
   if (output.answer) add(el, "div", "prose", output.answer);
   for (const finding of output.findings ?? []) add(add(el, "ul", "findings"), "li", "", finding);
   if (output.sparql) addSparql(el, output.sparql);
