@@ -8,6 +8,7 @@ __all__ = ['Location', 'Source', 'open_source']
 # %% ../../nbs/api/01_opening.ipynb #a5b1bff8
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from filelock import FileLock
@@ -58,6 +59,17 @@ def _locations(source: object) -> list[str]:
     )
 
 
+def _graph_files(location: str) -> list[str]:
+    """A mapping run's folder stands for its graph, without the RML and the shapes beside it."""
+    folder = Path(location).expanduser() if os.path.isdir(os.path.expanduser(location)) else None
+    if not folder or not os.path.isfile(folder / "eval_metrics.json"):
+        return [location]
+    from kgagents.mapping.executing import GRAPH_FILE, VOCABULARY_FILE
+
+    files = [folder / GRAPH_FILE, folder / VOCABULARY_FILE]
+    return list(map(str, files)) if all(map(os.path.isfile, files)) else [location]
+
+
 def open_source(
     source: Source, config: Config, options: Mapping[str, object], *, refresh: bool = False
 ) -> OpenGraph:
@@ -67,4 +79,7 @@ def open_source(
     locations = _locations(source)
     listed = (graph for graph in config.knowledge_graphs if [graph.kg] == locations)
     base = next(listed, None) or GraphConfig(source=tuple(locations))
+    files = [file for location in base.source for file in _graph_files(location)]
+    if files != list(base.source):
+        base = changed(base, source=files, kg=base.kg or Path(base.source[0]).resolve().name)
     return open_graph(changed(base, **options), config, refresh=refresh)
