@@ -52,6 +52,11 @@ def test_search_and_query(run):
     ]
 
 
+def test_an_empty_query_is_explained(run):
+    finished = run("query", GRAPH, "SELECT ?m { ?m space:targit id:Titan }", "--json")
+    assert finished.stdout == "[]\n" and "space:target" in finished.stderr
+
+
 def test_the_env_file_feeds_the_config(run, tmp_path):
     (tmp_path / ".env").write_text(f"GRAPH={GRAPH}\nKGAGENTS_CONFIG=settings.yaml\n")
     (tmp_path / "settings.yaml").write_text("knowledge_graphs:\n- kg: space\n  source: env(GRAPH)")
@@ -64,6 +69,7 @@ def test_the_env_file_feeds_the_config(run, tmp_path):
     ("arguments", "message"),
     [
         (["ask", "absent.ttl", QUESTION], "no file or folder"),
+        (["ask", QUESTION], "Name the graph first"),
         (["ask", GRAPH, QUESTION, "--set", "max_step=3"], "Did you mean 'max_steps'"),
         (["ask", GRAPH, QUESTION, "--model", "openai:any"], "needs a key"),
         (["query", GRAPH, "SELECT ?s {"], "Syntax error"),

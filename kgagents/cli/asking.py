@@ -14,12 +14,14 @@ import typer
 
 from . import options
 from ..core.errors import InputError
-from ..core.files import demo_folder, read_json
-from ..core.trace import trace_from
+from ..core.files import demo_folder
 from ..ui.terminal import print_answer, print_frame, print_trace
+from ..ui.text import visible
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from kgagents.knowledge.opened import OpenGraph
 
 # %% ../../nbs/cli/02_asking.ipynb #c43dc2e0
 def ask(
@@ -55,6 +57,8 @@ def ask(
         given = read_input(task, question, input_format)
         graphs = [options.opened(source, *opening) for source in [graph, *(also or ())]]
         return print_task(task, graphs, given, chosen, as_json, trace)
+    if question is None and graph.endswith("?"):
+        raise InputError('Name the graph first: kgagents ask GRAPH "question".')
     question = checked_question(options.given_or_piped(question, "question"))
     if federate:
         from kgagents.api import verbs
@@ -109,6 +113,15 @@ def search(
     _print(KnowledgeGraph(opened).search(text, index=index, limit=limit), as_json)
 
 
+def _print_why_empty(graph: "OpenGraph", sparql: str, frame: "pd.DataFrame") -> None:
+    from kgagents.graph.terms import Result
+    from kgagents.query.reviewing import findings_on
+
+    nothing = Result(tuple(frame.columns), ())
+    for finding in findings_on(graph.prefixes.declare(sparql), nothing, graph.check_context):
+        typer.echo(f"Finding: {visible(finding.message)}", err=True)
+
+
 def query(
     graph: options.Graph,
     sparql: Annotated[str | None, typer.Argument(help="Read from stdin if left out.")] = None,
@@ -127,7 +140,9 @@ def query(
     opened = options.opened(
         graph, options.configured(config), syntax, lenient, allow_hosts, refresh
     )
-    _print(KnowledgeGraph(opened).query(sparql, timeout=timeout), as_json)
+    _print(frame := KnowledgeGraph(opened).query(sparql, timeout=timeout), as_json)
+    if frame.empty:
+        _print_why_empty(opened, sparql, frame)
 
 # %% ../../nbs/cli/02_asking.ipynb #32b2c66f
 def teach(
@@ -147,13 +162,21 @@ def teach(
 
 
 def show(
-    file: Annotated[Path, typer.Argument(help="A saved trace, or the output of ask --json.")],
+    file: Annotated[
+        Path,
+        typer.Argument(help="A trace; the output of ask --json, file or GRASP; a run's folder."),
+    ],
+    ids: Annotated[list[str] | None, typer.Option("--id", help="Only this question.")] = None,
     full: Annotated[bool, typer.Option("--full", help="Shorten nothing.")] = False,
 ) -> None:
-    """Print a trace, step by step."""
-    stored = read_json(file)
-    trace = stored.get("trace", stored) if isinstance(stored, dict) else stored
-    print_trace(trace_from(trace, file), options.output(), full=full)
+    """Print traces, step by step."""
+    from kgagents.cli.traces import traces_in
+
+    traces, console = traces_in(file, ids), options.output()
+    for name, trace in traces.items():
+        if len(traces) > 1:
+            console.print(f"\n# {visible(name)}\n", style="bold", markup=False, highlight=False)
+        print_trace(trace, console, full=full)
 
 # %% ../../nbs/cli/02_asking.ipynb #0a61598a
 _DEMO_QUESTIONS = (
