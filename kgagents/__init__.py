@@ -21,4 +21,8 @@ def __getattr__(name: str) -> object:
         return import_module("importlib.metadata").version(__name__)
     if name in __all__:
         import_module("kgagents.ui.registration").register()
-    return _load(name)
+    found = _load(name)
+    if name in __all__ and not isinstance(found, type):
+        found = globals()[name] = import_module("kgagents.core.arguments").explaining(found)
+        found.__module__ = __name__  # where pickle finds this very object
+    return found

@@ -17,6 +17,7 @@ import rdflib
 
 from .opening import Source
 from .routing import ModelName, with_model
+from ..core.arguments import refuse_unknown
 from ..core.config import ConfigSource, load_config, validated
 from ..core.errors import ConfigError, InputError
 from ..core.settings import Config
@@ -62,6 +63,9 @@ def _with_base(config: Config) -> Config:
     return config.model_copy(update={"base_iri": base if base[-1] in "/#:" else base + "/"})
 
 
+_IN_PANDAS = {"sep": "delimiter", "skiprows": "header_row", "dayfirst": "date_format"}
+
+
 def mapping_request(
     tables: TableSources | None = None,
     ontology: "Source | None" = None,
@@ -84,8 +88,14 @@ def mapping_request(
         raise InputError("Give an ontology to map the tables to, or a mapping to apply.")
     if mapping is not None and pins:
         raise InputError("Pins steer a new plan. To change a saved mapping, edit its file.")
+    if not all(isinstance(own, Mapping) for own in (reading or {}).values()):
+        raise InputError('reading holds options for single tables: {"missions": {"decimal": ","}}.')
     if language and not re.fullmatch(LANGUAGE_TAG, language):
         raise InputError(f"{language!r} is not a language tag. Use one such as en or pt-BR.")
+    for name in settings.keys() & _IN_PANDAS.keys():
+        raise ConfigError(f"There is no option {name!r}. Did you mean {_IN_PANDAS[name]!r}?")
+    own = ("tables", "ontology", *(map_tables.__kwdefaults__ or ()))
+    refuse_unknown(settings, own, Reading.model_fields, Config.model_fields)
     options = {key: settings.pop(key) for key in Reading.model_fields if key in settings}
     chosen = mapping_config(config, model, settings)
     saved = mapping.folder if isinstance(mapping, MappingRun) else mapping

@@ -21,6 +21,7 @@ from ..agent.generating import generate
 from ..agent.prose import Explanation
 from .routing import ModelName, chosen_model, with_model
 from .tasks import Done, perform
+from ..core.arguments import refuse_unknown
 from ..core.config import ConfigSource, changed, load_config
 from ..core.errors import InputError
 from ..core.files import write_atomically
@@ -52,6 +53,12 @@ def prepared_call(
     return opened, with_model(base, model, settings)
 
 
+_ARGUMENTS = {
+    "cea": ("rows", "columns", "description"),
+    "entity-linking": ("spans", "start", "end", "instructions"),
+}
+
+
 def _do(
     task: TaskName,
     graph: Graphs,
@@ -60,6 +67,9 @@ def _do(
     config: ConfigSource,
     settings: dict[str, object],
 ) -> Done:
+    refuse_unknown(
+        settings, TaskOptions.model_fields, Config.model_fields, _ARGUMENTS.get(task, ())
+    )
     own = {name: settings.pop(name) for name in TaskOptions.model_fields if name in settings}
     graphs, chosen = prepared_call(graph, model, config, settings)
     return perform(task, graphs, given, with_task_options(chosen, task, own))
@@ -180,6 +190,7 @@ def generate_questions(
     if not isinstance(count, int) or not 0 < count <= MAX_GENERATED:
         raise InputError(f"Ask for 1 to {MAX_GENERATED:,} questions, not {count!r}.")
     graphs, chosen = prepared_call(graph, model, config, settings)
+    path = Path(out).expanduser() if out else None
     with watched_trace() as trace:
         made = generate(Setting(graphs, chosen, chosen_model(chosen), trace), count, seed)
     if len(made) < count:
@@ -190,7 +201,7 @@ def generate_questions(
         | {"kg": one.kg, "author": author}
         for number, one in enumerate(made, 1)
     ]
-    if out:
+    if path:
         lines = (json.dumps(one, ensure_ascii=False) + "\n" for one in records)
-        write_atomically(Path(out).expanduser(), "".join(lines))
+        write_atomically(path, "".join(lines))
     return pd.DataFrame(records, columns=["id", "question", "sparql", "kg", "author"])

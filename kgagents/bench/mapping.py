@@ -21,6 +21,7 @@ from .manifest import Manifest, stored_settings
 from .record import Case, Record, Side, blank_record
 from .results import Results
 from .runner import Job, RunOptions, run_benchmark
+from ..core.arguments import refuse_unknown
 from ..core.config import ConfigSource, validated
 from ..core.errors import Error, InputError, QueryError
 from ..core.files import read_json
@@ -202,6 +203,7 @@ def benchmark_mappings(
     """
     if repeats < 1:
         raise InputError("repeats must be at least 1.")
+    refuse_unknown(settings, ("models", "repeats"), RunOptions.model_fields, Config.model_fields)
     given = {key: settings.pop(key) for key in RunOptions.model_fields if key in settings}
     options = validated(RunOptions, given, "the options")
     found = _cases([cases] if isinstance(cases, str | os.PathLike) else cases, repeats)

@@ -14,6 +14,7 @@ from pathlib import Path
 import pandas as pd
 import pyoxigraph
 
+from ..core.arguments import explaining
 from ..core.errors import Error, InputError
 from ..core.files import stamped, write_atomically
 from ..core.settings import Config
@@ -127,6 +128,7 @@ class MappingRun:
             rows, columns=["table", "column", "term", "confidence", "reason", "others"]
         )
 
+    @explaining
     def rerun(self, pins: Mapping[str, str | None]) -> "MappingRun":
         """Plan again, into a new folder, with these choices pinned as well as the earlier ones."""
         if self.plan is None:

@@ -50,7 +50,10 @@ class Probe:
 
 
 def _texts(given: Texts) -> Iterator[tuple[str, bool]]:
-    for one in [given] if isinstance(given, str | os.PathLike) else given or ():
+    if hasattr(given, "columns"):  # it would be read as the names of its columns
+        raise InputError('Give one column of the DataFrame, such as frame["question"].')
+    listed = [given] if isinstance(given, str | os.PathLike) else given
+    for one in () if listed is None else listed:
         if not isinstance(one, str | os.PathLike):
             raise InputError(f"Give questions and queries as text or as @FILE, not {one!r:.60}.")
         if isinstance(one, str) and not one.startswith("@"):

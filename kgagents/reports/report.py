@@ -15,6 +15,7 @@ from ..bench.loading import RunSource, load_results
 from ..bench.results import Results
 from ..bench.tuning import SEARCH_FILE, Search, load_search
 from ..bench.verdicts import named_runs
+from ..core.arguments import explaining
 from ..core.errors import InputError, suggestion
 from ..core.files import write_atomically
 from . import ranking, sections
@@ -118,6 +119,7 @@ class Report:
             raise InputError(f"The sections are {', '.join(self)}.{suggestion(name, self)}")
         return _Section(name, self._parts[name]())
 
+    @explaining
     def save(self, path: str | Path) -> None:
         """Write the report as one HTML file that works offline."""
         bodies = {name: part() for name, part in self._parts.items()}
