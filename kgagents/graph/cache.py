@@ -10,6 +10,7 @@ import json
 import shutil
 import uuid
 import weakref
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +21,8 @@ from ..core.errors import GraphError, InputError
 from ..core.files import cache_folder, read_json, write_atomically
 
 # %% ../../nbs/graph/14_cache.ipynb #efd21be7
-CACHE_VERSION = 1
+CACHE_VERSION = 2
+_CHECKED_BYTES = 2**16
 _MANIFEST = "files.json"
 
 
@@ -31,17 +33,29 @@ def _cannot_write(error: OSError) -> GraphError:
     )
 
 
-def _sizes(folder: Path) -> dict[str, int]:
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != _MANIFEST)
-    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+def _mark(path: Path) -> list[int]:
+    """Return a file's size and a checksum of its ends, since reading gigabytes takes too long."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        start = file.read(_CHECKED_BYTES)
+        file.seek(max(len(start), size - _CHECKED_BYTES))
+        return [size, zlib.crc32(start + file.read())]
+
+
+def _manifest(folder: Path) -> str:
+    files = (path for path in folder.rglob("*") if path.is_file())
+    marks = {path.relative_to(folder).as_posix(): _mark(path) for path in files}
+    return json.dumps({"version": CACHE_VERSION, "files": marks})
 
 
 def _is_whole(folder: Path) -> bool:
     try:
-        listed = read_json(folder / _MANIFEST)
-        return isinstance(listed, dict) and listed.items() <= _sizes(folder).items()
+        match read_json(folder / _MANIFEST):
+            case {"version": version, "files": dict(marks)} if version == CACHE_VERSION:
+                return all(_mark(folder / name) == mark for name, mark in marks.items())
     except (InputError, OSError):
-        return False
+        pass
+    return False
 
 
 def built_once(folder: Path, build: Callable[[Path], object]) -> Path:
@@ -58,7 +72,7 @@ def built_once(folder: Path, build: Callable[[Path], object]) -> Path:
                 draft.mkdir()
                 try:
                     build(draft)
-                    write_atomically(draft / _MANIFEST, json.dumps(_sizes(draft)))
+                    write_atomically(draft / _MANIFEST, _manifest(draft))
                     draft.rename(folder)
                 finally:
                     shutil.rmtree(draft, ignore_errors=True)

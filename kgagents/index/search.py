@@ -6,6 +6,7 @@
 __all__ = ['MAX_QUERY_CHARACTERS', 'MAX_NAMESAKES', 'build_index', 'SearchIndex']
 
 # %% ../../nbs/index/05_search.ipynb #55af0fe0
+import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Sized
 from functools import cached_property
@@ -24,7 +25,7 @@ from ..graph.terms import Term
 from .embedding import Embedder, Vectors, load_embedder, optional_embedder
 from .items import Catalog, Hit, Item, write_catalog
 from .spelling import NameIndex, write_names
-from .words import normalize, similarity
+from .words import as_typed, normalize, similarity
 
 # %% ../../nbs/index/05_search.ipynb #6296b70e
 def build_index(folder: Path, title: str, find_items: Callable[[], Iterable[Item]]) -> Path:
@@ -34,15 +35,8 @@ def build_index(folder: Path, title: str, find_items: Callable[[], Iterable[Item
         items = find_items()
         known = len(items) if isinstance(items, Sized) else 0
         with progress(title, 2 * known or None, "step") as advance:
-
-            def counted() -> Iterable[Item]:
-                rest = iter(items)
-                while batch := list(islice(rest, 1000)):
-                    yield from batch
-                    advance(len(batch))
-
             try:
-                write_catalog(draft / "items.sqlite", counted())
+                write_catalog(draft / "items.sqlite", items, advance)
                 write_names(draft / "names", Catalog(draft / "items.sqlite").names())
             except (sqlite3.OperationalError, ValueError) as error:  # how these report a full disk
                 raise OSError(str(error)) from error
@@ -55,6 +49,7 @@ MAX_QUERY_CHARACTERS = 1000
 MAX_NAMESAKES = 200
 _RERANKED = 100
 _LEAST_SCORE = 0.2
+_ALIAS_WORTH = 0.95  # of a label's, unless it is matched exactly
 _SHORTLIST = 2000
 _CHUNK = 20_000
 _AS_BUILT = SearchOptions()
@@ -136,13 +131,15 @@ class SearchIndex:
         self, query: str, limit: int, among: set[int] | None
     ) -> list[tuple[float, str, int]]:
         typos, scores = self._kind != "keyword", list[tuple[float, str, int]]()
-        for name in self._names.near(
-            query, (self._options.rerank or _RERANKED) + limit, typos, among
-        ):
-            numbers = self._catalog.named(name, limit if among is None else -1)
-            allowed = (number for number in numbers if among is None or number in among)
-            score = similarity(query, name, typos=typos)
-            scores += [(score, name, number) for number in islice(allowed, limit)]
+        shortlist = (self._options.rerank or _RERANKED) + limit
+        for name in self._names.near(query, shortlist, typos, among):
+            bearers = self._catalog.named(name, limit if among is None else -1)
+            allowed = (number for number in bearers if among is None or number in among)
+            score = as_typed(query, name) if typos else similarity(query, name, typos=False)
+            scores += [
+                (score * _ALIAS_WORTH if bearers[number] and score < 1 else score, name, number)
+                for number in islice(allowed, limit)
+            ]
         return scores
 
     def _by_meaning(self, query: str, among: set[int] | None) -> list[tuple[float, str, int]]:
@@ -178,7 +175,7 @@ class SearchIndex:
 
     @cached_property
     def _embedded(self) -> tuple[list[tuple[str, list[int]]], Vectors]:
-        names = list(self._catalog.names())
+        names = [(name, json.loads(numbers)) for name, numbers in self._catalog.names()]
 
         def build(draft: Path) -> None:
             assert self._embedder

@@ -6,23 +6,48 @@
 __all__ = ['write_names', 'NameIndex']
 
 # %% ../../nbs/index/04_spelling.ipynb #46946669
+import json
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import tantivy
 from tantivy import Occur, Query
 
+from .items import damaged
+
 # %% ../../nbs/index/04_spelling.ipynb #520feda3
-def write_names(folder: Path, names: Iterable[tuple[str, list[int]]]) -> None:
-    """Index normalized names, each with the numbers of its items."""
+_PAST_LATIN = "\u0370"
+_quoted = json.encoder.encode_basestring
+
+
+def _script(text: str) -> str:
+    return "latin" if text < _PAST_LATIN else "other"
+
+
+def _document(name: str, numbers: str) -> str:
+    whole = _quoted(name)
+    if name.isascii():
+        return f'{{"latin_words":{whole},"latin_whole":{whole},"item":{numbers}}}'
+    words = ",".join(
+        f'"{script}_words":{_quoted(" ".join(w for w in name.split() if _script(w) == script))}'
+        for script in ("latin", "other")
+    )
+    return f'{{{words},"{_script(name)}_whole":{whole},"item":{numbers}}}'
+
+
+def write_names(folder: Path, names: Iterable[tuple[str, str]]) -> None:
+    """Index normalized names, each with a JSON list of the numbers of its items."""
     fields = tantivy.SchemaBuilder()
-    fields.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
-    fields.add_text_field("whole", stored=True, tokenizer_name="raw", index_option="basic")
+    for script in ("latin", "other"):
+        fields.add_text_field(f"{script}_words", tokenizer_name="whitespace", index_option="freq")
+        fields.add_text_field(
+            f"{script}_whole", stored=True, tokenizer_name="raw", index_option="basic"
+        )
     fields.add_integer_field("item", indexed=True)
     folder.mkdir()
-    writer = tantivy.Index(fields.build(), str(folder)).writer(200_000_000, num_threads=1)
+    writer = tantivy.Index(fields.build(), str(folder)).writer(1_000_000_000, num_threads=1)
     for name, numbers in names:
-        writer.add_document(tantivy.Document(words=name, whole=name, item=numbers))
+        writer.add_json(_document(name, numbers))
     writer.commit()
     writer.wait_merging_threads()
 
@@ -36,30 +61,46 @@ class NameIndex:
     def __init__(self, folder: Path) -> None:
         index = tantivy.Index.open(str(folder))
         index.config_reader("manual")  # the files never change, so no thread need watch them
-        self._schema, self._searcher = index.schema, index.searcher()
+        self._folder, self._schema, self._searcher = folder, index.schema, index.searcher()
 
     def near(self, query: str, limit: int, typos: bool, among: Collection[int] | None) -> list[str]:
         """Return names that share a word or a beginning with a normalized query."""
-        ways = [
-            way for word in query.split()[:_MAX_WORDS] for way in self._ways("words", word, typos)
-        ]
-        ways += [Query.boost_query(way, 3) for way in self._ways("whole", query[:80], typos)]
-        wanted = Query.boolean_query([(Occur.Should, way) for way in ways])
-        if among is not None:
-            wanted = wanted.and_must_match(Query.term_set_query(self._schema, "item", list(among)))
-        hits = self._searcher.search(wanted, limit, count=False).hits
-        return [self._searcher.doc(address)["whole"][0] for _, address in hits]
+        try:
+            ways = [way for word in query.split()[:_MAX_WORDS] for way in self._word(word, typos)]
+            whole = self._ways(f"{_script(query)}_whole", query[:80], typos and len(query) > 2)
+            wanted = _any([*ways, *(Query.boost_query(way, 3) for way in whole)])
+            if among is not None:
+                allowed = Query.term_set_query(self._schema, "item", list(among))
+                wanted = wanted.and_must_match(allowed)
+            hits = self._searcher.search(wanted, limit, count=False).hits
+            documents = [self._searcher.doc(address) for _, address in hits]
+            return [(found["latin_whole"] or found["other_whole"])[0] for found in documents]
+        except (ValueError, IndexError) as error:
+            raise damaged(self._folder.parent, error) from error
+
+    def _word(self, word: str, typos: bool) -> list[Query]:
+        field = f"{_script(word)}_words"
+        ways = self._ways(field, word, typos and len(word) > 3)
+        # Two edits cost ten times as much as one, so they are for words that nothing else finds.
+        if typos and len(word) > 7 and not any(map(self._finds, ways)):
+            ways.append(Query.fuzzy_term_query(self._schema, field, word, 2))
+        return ways
+
+    def _finds(self, query: Query) -> bool:
+        return bool(self._searcher.search(query, 1, count=False).hits)
 
     def _ways(self, field: str, text: str, typos: bool) -> list[Query]:
-        def close(edits: int, prefix: bool, weight: float) -> Query:
+        def close(edits: int, prefix: bool) -> Query:
             query = Query.fuzzy_term_query(self._schema, field, text, edits, prefix=prefix)
-            return Query.boost_query(query, weight)
+            return Query.boost_query(query, 3)
 
         ways = [Query.term_query(self._schema, field, text, "basic")]
         if len(text) > 1:
-            ways.append(close(0, True, 3))
-        if typos and len(text) > 3:
-            ways.append(close(1, False, 3))
-        if typos and len(text) > 7 and field == "words":
-            ways.append(close(2, False, 1))
+            ways.append(close(0, True))
+        if typos:
+            ways.append(close(1, False))
         return ways
+
+
+def _any(ways: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, way) for way in ways])
