@@ -31,7 +31,9 @@ def test_ask_prints_the_answer_and_its_query_and_show_its_trace(run):
 
 
 def test_ask_reads_stdin_and_prints_json(run, tmp_path):
-    printed = run("ask", GRAPH, "--json", stdin=QUESTION + "\n").stdout
+    finished = run("ask", GRAPH, "--json", "--steps", stdin=QUESTION + "\n")
+    printed = finished.stdout
+    assert "1. input" in finished.stderr and "SELECT" in finished.stderr
     assert ["https://example.org/space/id/Cassini"] in json.loads(printed)["rows"]
     (tmp_path / "answer.json").write_text(printed)
     assert QUESTION in run("show", "answer.json").stdout

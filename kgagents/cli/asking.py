@@ -7,15 +7,19 @@ __all__ = ['ask', 'search', 'query', 'teach', 'show', 'demo']
 
 # %% ../../nbs/cli/02_asking.ipynb #e6a2dca2
 import json
+from contextlib import nullcontext
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+from rich.console import Console
 
 from . import options
 from ..core.errors import InputError
 from ..core.files import demo_folder
-from ..ui.terminal import print_answer, print_frame, print_trace
+from ..core.watching import WATCHER
+from ..ui.terminal import print_answer, print_frame, print_step, print_trace
 from ..ui.text import visible
 
 if TYPE_CHECKING:
@@ -24,6 +28,11 @@ if TYPE_CHECKING:
     from kgagents.knowledge.opened import OpenGraph
 
 # %% ../../nbs/cli/02_asking.ipynb #c43dc2e0
+def _print_steps_live() -> None:
+    numbers, console = count(1), Console(stderr=True)
+    WATCHER.run = lambda: nullcontext(lambda step: print_step(next(numbers), step, console))
+
+
 def ask(
     graph: options.Graph,
     question: Annotated[str | None, typer.Argument(help="Read from stdin if left out.")] = None,
@@ -36,6 +45,7 @@ def ask(
     ] = "text",
     federate: options.Federate = False,
     trace: Annotated[Path | None, typer.Option(help="Save the trace to this file.")] = None,
+    steps: Annotated[bool, typer.Option("--steps", help="Print each step as it ends.")] = False,
     config: options.ConfigFile = None,
     settings: options.Settings = None,
     syntax: options.Format = None,
@@ -49,6 +59,8 @@ def ask(
 
     chosen = options.configured(config, settings, model)
     opening = (chosen, syntax, lenient, allow_hosts, refresh)
+    if steps:
+        _print_steps_live()
     if task != "sparql-qa" or input_format == "json":
         from kgagents.cli.tasks import print_task, read_input
 
