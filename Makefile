@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# CONSTRAINTS=constraints.txt installs the tested versions, which not every platform has.
+INSTALL := $(BIN)/python -m pip install -q $(addprefix -c ,$(CONSTRAINTS))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo lab test test-grisp test-llama test-morph test-virtuoso reports lint exported edit
+.PHONY: test-release site surface samples constraints
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -28,6 +31,22 @@ test-morph: .venv/.dev  ## Run our mappings under morph-kgc, which needs its own
 	$(MORPH)/bin/python -m pip install -q morph-kgc==2.10.0
 	$(BIN)/python tools/mapping/compare.py triples --morph $(MORPH)/bin/python $(CASES)
 
+test-release:  ## Install the last commit from a wheel and from git, elsewhere, and use it
+	$(PYTHON) tools/release.py
+
+site: .venv/.dev  ## Render the manual and the notebooks into _site; needs quarto
+	$(BIN)/python tools/build_site.py
+
+surface: .venv/.dev  ## Promise to keep what has become public
+	$(BIN)/python tools/public_surface.py
+
+samples: .venv/.dev  ## Write the missing samples of stored formats
+	$(BIN)/python tools/stored_samples.py
+
+constraints: .venv/.dev  ## Record the installed versions as the tested ones
+	$(BIN)/python -m pip list --format=freeze --exclude kgagents --exclude pip --exclude setuptools \
+		| sed 's/+.*//' > constraints.txt
+
 reports: .venv/.dev  ## Render the example reports and their picture
 	$(BIN)/python tools/demo_reports.py
 
@@ -47,7 +66,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.base: settings.ini | $(BIN)/python
-	$(BIN)/python -m pip install -q -e . && touch $@
+	$(INSTALL) -e . && touch $@
 
 .venv/.%: settings.ini | $(BIN)/python
-	$(BIN)/python -m pip install -q -e ".[$*]" && touch $@
+	$(INSTALL) -e ".[$*]" && touch $@
