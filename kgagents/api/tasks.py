@@ -140,10 +140,11 @@ def perform(
     on_step: Listener | None = None,
 ) -> Done:
     """Do a task with `model`, else the model of `config`, else with none."""
-    given, model = task_input(task, given), chosen_model(config, model)
+    given = task_input(task, given)
     if task == "sparql-qa":
         question = checked_question(given)
         return answered(answer_question(graphs, question, config, model=model, on_step=on_step))
+    model = chosen_model(config, model)
     with watched_trace(on_step) as trace:
         setting = Setting(graphs, config, model, trace)
         if task == "general-qa":

@@ -61,7 +61,7 @@ def ask(
 ) -> Answer:
     """Answer a question from a graph or a federation, or with a model from one of several graphs.
 
-    `model` is `PROVIDER:NAME`, or `False` for the built-in planner even if a model is configured.
+    `model` is `PROVIDER:NAME`, `grisp:FOLDER`, or `False` for the planner whatever is configured.
     `config` replaces the one that the graph was opened with, and `settings` change single values.
     """
     if isinstance(graph, Federation):

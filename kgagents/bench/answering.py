@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ..api.routing import answer_question
+from ..api.routing import answer_question, grisp_folder, prepare_model
 from .assessing import assessed
 from .graphs import GraphPool
 from .manifest import Manifest
@@ -72,6 +72,8 @@ def _asked(
     if graph.connection.address is None:
         for name in INDICES:  # Built beforehand, since that is no part of a question's latency.
             graph.index(name)
+    if grisp_folder(pool.config):
+        prepare_model(pool.config)
     record, answer = attempted(
         case,
         lambda listen: answer_question(

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-from ..api.routing import ModelName, with_model
+from ..api.routing import ModelName, chosen_model, grisp_folder, with_model
 from ..api.tasks import INPUT_FIELDS, task_named
 from .answering import Answering, Rescoring, Unscored, answer_line
 from .cases import case_from, chosen_cases
@@ -39,9 +39,10 @@ from ..core.watching import progress
 from ..federation.federation import Federation
 from ..federation.members import read_members
 from ..graph.sources import digest
+from ..grisp.folders import identity
+from ..grisp.model import require_extra
 from ..knowledge.graph import KnowledgeGraph
 from ..llm.chat import ChatModel
-from ..llm.providers import connect
 from ..scoring.metrics import ANSWER_METRICS
 from ..scoring.questions import Question, read_questions
 from ..scoring.records import Located, RecordSource, read_records
@@ -60,19 +61,33 @@ def configured(
     name: ModelName = model if model is None or isinstance(model, str) else False
     own = {key: value for key, value in settings.items() if key not in GRAPH_SETTINGS}
     options = {key: value for key, value in settings.items() if key in GRAPH_SETTINGS}
-    return with_model(base, name, own), options
+    chosen = with_model(base, name, own)
+    if folder := grisp_folder(chosen):  # in full, since a cluster's workers start elsewhere
+        chosen = with_model(chosen, f"grisp:{folder}")
+    return chosen, options
 
 
 def chat_model(config: Config, model: Model) -> tuple[str, ChatModel | None]:
     """Return who answers: a name, and the model unless it is the planner."""
     if model is not None and not isinstance(model, str | bool):
         return type(model).__name__, model
-    return (config.model, connect(config)) if config.model else ("planner", None)
+    return config.model or "planner", chosen_model(config)
+
+
+def _proposer(config: Config, model: Model, is_plain: bool) -> tuple[str, ChatModel | None]:
+    """Like `chat_model`; but plain questions may go to a GRISP model, which each worker loads."""
+    if is_plain and (folder := grisp_folder(config)):
+        require_extra()
+        identity(folder)
+        return f"grisp:{folder.name}", None
+    return chat_model(config, model)
 
 
 def _manifest(task: str, metrics: Sequence[str], system: str, pool: GraphPool) -> Manifest:
     prices = {name: price.model_dump() for name, price in pool.config.prices.items()}
     settings = stored_settings(pool.config)
+    if folder := grisp_folder(pool.config):
+        settings["model"] = f"grisp:{folder.name} ({identity(folder)})"
     return Manifest(task, [*metrics], system, settings, pool.described, prices.get(system))
 
 
@@ -139,8 +154,9 @@ def benchmark(
         "the options",
     )  # fmt: skip
     chosen, graph_options = configured(graph, config, model, settings)
-    system, chat = chat_model(chosen, model)
-    if (kind := task_named(task)) != "sparql-qa":
+    kind, is_federated = task_named(task), federate or isinstance(graph, Federation)
+    system, chat = _proposer(chosen, model, kind == "sparql-qa" and not is_federated)
+    if kind != "sparql-qa":
         if federate or isinstance(graph, Federation):
             raise InputError(f"The task {kind} needs one graph, not a federation.")
         cases = task_cases(kind, read_records(questions, INPUT_FIELDS[kind]), needs_gold=True)
@@ -229,7 +245,7 @@ def answer_file(
 ) -> Iterator[Line]:
     """Yield the answer to each question: as they arrive, or once all are saved in `out`."""
     chosen, graph_options = configured(graph, config, model, settings)
-    system, chat = chat_model(chosen, model)
+    system, chat = _proposer(chosen, model, task == "sparql-qa")
     if (kind := task_named(task)) == "sparql-qa":
         cases = _cases([one for one in questions if isinstance(one, Question)], options)
         pool = graph_pool(graph, cases, chosen, graph_options, refresh)

@@ -15,6 +15,7 @@ from kgagents.cli import (
     asking,
     benchmarks,
     federating,
+    grisp,
     mapping,
     preparing,
     reporting,
@@ -44,6 +45,7 @@ for _panel, _module, _names in [
 ]:
     for _name in _names.split():
         app.command(rich_help_panel=_panel)(getattr(_module, _name))
+app.add_typer(grisp.app, name="grisp", rich_help_panel="Preparing a graph")
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from pathlib import Path
 import uvicorn
 from starlette.types import ASGIApp
 
-from ..api.routing import chosen_model
+from ..api.routing import prepare_model
 from ..core.errors import ConfigError
 from ..core.settings import Config, ServerConfig
 from ..knowledge.opened import INDICES, OpenGraph
@@ -27,7 +27,7 @@ from .serving import Service
 def _prepared(graphs: Sequence[OpenGraph], config: Config) -> Service:
     service = Service(graphs, config)
     for name in service.models:
-        chosen_model(config.model_copy(update={"model": name}))
+        prepare_model(config.model_copy(update={"model": name}))
     for name in config.server.datasets.values():
         service.graph(name)
     try:
