@@ -6,8 +6,6 @@
 __all__ = ['read_input', 'task_records', 'print_task', 'notes', 'generate']
 
 # %% ../../nbs/cli/50_tasks.ipynb #0f71f12e
-import csv
-import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from . import options
+from ..core.delimited import text_table
 from ..core.errors import Error, InputError
 from ..ui.terminal import print_frame
 from ..ui.text import visible
@@ -31,19 +30,12 @@ def read_input(task: str, argument: str | None, syntax: str) -> object:
     from kgagents.api.tasks import INPUT_FIELDS, task_named
 
     text = options.given_or_piped(argument, INPUT_FIELDS[task_named(task)])
+    if syntax != "json":
+        return text_table(text) if task == "cea" else text
     try:
-        if syntax == "json":
-            return json.loads(text)
-        if task != "cea":
-            return text
-        header, *rows = [row for row in csv.reader(io.StringIO(text), strict=True) if row] or [[]]
-    except (ValueError, csv.Error) as error:
-        raise InputError(
-            f"The input is not valid {'JSON' if syntax == 'json' else 'CSV'}: {error}."
-        ) from error
-    if not rows:
-        raise InputError("Pipe in a CSV table with a header and rows, or use --input-format json.")
-    return {"header": header, "data": rows}
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The input is not valid JSON: {error}.") from error
 
 
 def task_records(task: str, path: Path | None) -> "list[Located]":

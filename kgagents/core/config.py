@@ -93,18 +93,40 @@ def anchored(settings: SomeSettings, folder: Path) -> SomeSettings:
     return settings.model_copy(update=changes)
 
 
+class _Loader(yaml.SafeLoader):
+    """Keeps `no`, `0123` and dates as written, and refuses a key that would hide an earlier one."""
+
+    def compose_mapping_node(self, anchor: dict[Any, yaml.Node]) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if isinstance(key.value, str) and not key.tag.endswith(":merge"):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(None, None, f"{key.value!r} twice", key.start_mark)
+                seen.add(key.value)
+        return node
+
+    def resolve(self, kind: type, value: str, implicit: object) -> str:
+        tag: str = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        plain = _PLAIN.get(tag.rpartition(":")[2])
+        return self.DEFAULT_SCALAR_TAG if plain and not re.fullmatch(plain, value) else tag
+
+
+_PLAIN = {"bool": "(?i)true|false", "int": "[-+]?(0|[1-9][0-9_]*)", "timestamp": "(?!)"}
+
+
 def read_yaml(path: Path) -> object:
     """Return the values of a YAML or JSON file, with `env(NAME:default)` filled in."""
     try:
         is_json = path.suffix.lower() == ".json"  # JSON may be indented by tabs, unlike YAML
-        return _substituted((read_json(path) if is_json else yaml.safe_load(read_text(path))) or {})
+        values = read_json(path) if is_json else yaml.load(read_text(path), _Loader)
+        return _substituted(values or {})
     except InputError as error:
         raise ConfigError(str(error)) from error
     except yaml.MarkedYAMLError as error:
         # The parser's own message quotes the line, which may hold a key.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise ConfigError(f"{path}, line {line}: not valid YAML ({error.problem}).") from None
-    except (yaml.YAMLError, RecursionError):
+    except (yaml.YAMLError, RecursionError, ValueError):
         raise ConfigError(f"{path} is not a usable YAML file. Save it as UTF-8 text.") from None
 
 

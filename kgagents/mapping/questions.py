@@ -58,8 +58,10 @@ def _texts(given: Texts) -> Iterator[tuple[str, bool]]:
             raise InputError(f"Give questions and queries as text or as @FILE, not {one!r:.60}.")
         if isinstance(one, str) and not one.startswith("@"):
             yield one, False
-        else:
-            yield read_text(Path(os.fspath(one).removeprefix("@")).expanduser()), True
+        elif (text := read_text(Path(os.fspath(one).removeprefix("@")).expanduser())).strip():
+            yield text, True
+        else:  # a run would pass without the checks that were meant
+            raise InputError(f"{one} is empty. Fill it, or leave it out.")
 
 
 def read_questions(given: Texts) -> list[str]:

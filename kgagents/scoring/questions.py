@@ -7,6 +7,7 @@ __all__ = ['Question', 'question_from', 'questions_from', 'read_questions', 'unt
 
 # %% ../../nbs/scoring/03_questions.ipynb #0fc13b8c
 import json
+import logging
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -126,11 +127,29 @@ def questions_from(records: Iterable[Located], language: str = "en") -> list[Que
     return list(questions.values())
 
 
+_RESPELT = re.compile(r"\d{1,2}([/.])\d{1,2}\1\d{4}|-?\d+,\d+")
+
+
+def _warn_of_respelling(questions: Iterable[Question]) -> None:
+    for question in questions:
+        for cell in (cell for row in question.answers or () for cell in row):
+            if cell and _RESPELT.fullmatch(cell):
+                logging.getLogger("kgagents").warning(
+                    "The answer %r of question %s is compared as it is written. If a spreadsheet "
+                    "changed it, write dates as 2024-01-31 and numbers as 1234.5.",
+                    cell,
+                    question.id,
+                )
+                return
+
+
 def read_questions(source: RecordSource, *, language: str = "en") -> list[Question]:
     """Return the questions in JSON Lines, QALD JSON, CSV, a DataFrame or a list."""
     questions = questions_from(read_records(source, "question"), language)
     if not questions:
         raise InputError(f"{source if isinstance(source, str | Path) else 'The list'} is empty.")
+    if isinstance(source, str | Path) and Path(source).suffix.lower() in (".csv", ".tsv"):
+        _warn_of_respelling(questions)
     return questions
 
 # %% ../../nbs/scoring/03_questions.ipynb #da605913

@@ -35,9 +35,10 @@ def json_lines(text: str, origin: object) -> Iterator[Located]:
             place = f"{origin}, line {number}"
             try:
                 yield Located(place, json.loads(line))
-            except json.JSONDecodeError as error:
+            except (ValueError, RecursionError) as error:
+                reason = getattr(error, "msg", "too deep, or a number too long")
                 raise InputError(
-                    f"{place}: not valid JSON ({error.msg}). Put one JSON object on each line."
+                    f"{place}: not valid JSON ({reason}). Put one JSON object on each line."
                 ) from error
 
 # %% ../../nbs/scoring/02_records.ipynb #a24f6bac

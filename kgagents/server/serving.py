@@ -7,9 +7,8 @@ __all__ = ['MAX_TURNS', 'Served', 'Some', 'Past', 'RunRequest', 'Service']
 
 # %% ../../nbs/server/03_serving.ipynb #3cfefdba
 import asyncio
-import csv
-import io
 import json
+import logging
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -24,6 +23,7 @@ from ..api.routing import answer_question, chosen_model
 from ..api.running import Stoppable, Stopped
 from ..api.tasks import Done, answered, perform, task_input, task_named
 from ..api.verbs import federate
+from ..core.delimited import text_table
 from ..core.errors import InputError
 from ..core.files import stamped
 from ..core.settings import Config, TaskName
@@ -60,12 +60,7 @@ def _unpasted(given: str | Json) -> str | Json:
     """Return the table that was pasted as `{"csv": text}`, or else the input as it is."""
     if not isinstance(given, dict) or not isinstance(text := given.get("csv"), str):
         return given
-    mark = max("\t;,", key=text.lstrip().partition("\n")[0].count)
-    try:
-        rows = [row for row in csv.reader(io.StringIO(text), delimiter=mark) if any(row)]
-    except csv.Error as error:
-        raise InputError(f"The table cannot be read: {error}.") from error
-    return {"header": rows[0] if rows else [], "data": rows[1:]}
+    return text_table(text)
 
 
 def _earlier_turns(past: Past | None) -> list[tuple[str, str]]:
@@ -181,13 +176,12 @@ class Service:
                 request.input
             )
         if self.settings.log_outputs:
-            with (
-                self._log_lock,
-                Path(self.settings.log_outputs).open("a", encoding="utf-8") as file,
-            ):
-                file.write(
-                    json.dumps(stamped("served", 1, {"input": request.input} | record)) + "\n"
-                )
+            line = json.dumps(stamped("served", 1, {"input": request.input} | record)) + "\n"
+            try:
+                with self._log_lock, Path(self.settings.log_outputs).open("ab") as file:
+                    file.write(line.encode())
+            except OSError as error:  # the client still gets its answer
+                logging.getLogger("kgagents").warning("An output is not logged. %s", error)
         return record
 
     def start(self, address: str, work: Callable[[], Some]) -> "asyncio.Future[Some]":
