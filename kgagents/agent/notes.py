@@ -19,7 +19,7 @@ from .slices import schema_slice
 from .tools import Arguments, Outcome, Tool
 from .views import clipped
 from .workspace import Workspace
-from ..core.errors import InputError, ModelError
+from ..core.errors import Error, InputError, ModelError
 from ..core.files import write_atomically
 from ..core.trace import Trace
 from ..graph.schema import is_vocabulary
@@ -91,7 +91,10 @@ class Notebook:
             raise InputError(f"The list is full at {MAX_NOTES} notes. Merge or delete some.")
         elif new[0] not in notes:
             notes += new
-        self._save()
+        try:
+            self._save()
+        except InputError as error:  # the model would be told, as if it were its own mistake
+            raise Error(f"{error} The earlier notes are saved.") from error
         return Outcome(f"Saved. That list has {len(notes)} of at most {MAX_NOTES} notes.")
 
 # %% ../../nbs/agent/24_notes.ipynb #2f8c1c78

@@ -63,6 +63,9 @@ def _graph_files(location: str) -> list[str]:
     """A mapping run's folder stands for its graph, without the RML and the shapes beside it."""
     folder = Path(location).expanduser() if os.path.isdir(os.path.expanduser(location)) else None
     if not folder or not os.path.isfile(folder / "eval_metrics.json"):
+        # Its other RDF files may hold the graph of a sample.
+        if folder and os.path.isfile(folder / "debug" / "attempt_1.plan.json"):
+            raise GraphError(f"The mapping run in {folder} did not finish. Map the tables again.")
         return [location]
     from kgagents.mapping.executing import GRAPH_FILE, VOCABULARY_FILE
 

@@ -24,7 +24,10 @@ def _using(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot use {path}: {error.strerror}.") from error
+        raise InputError(
+            f"Cannot use {path}: {error.strerror}. Make room there and run it again, which keeps "
+            "the finished lines, or choose another place."
+        ) from error
 
 
 def _is_whole(line: bytes) -> bool:

@@ -17,6 +17,7 @@ from typing import Any
 import duckdb
 
 from ..core.errors import InputError
+from ..core.files import replacing
 
 # %% ../../nbs/mapping/01_database.ipynb #86faccac
 def quoted(name: str) -> str:
@@ -84,15 +85,11 @@ class Database:
 
     def copy(self, select: str, path: Path, options: str = "HEADER") -> int:
         """Write a result to a text file in one step, and return its number of rows."""
-        draft = path.with_name(f".{path.name}.tmp").absolute()
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            size = self.column(f"COPY ({select}) TO {text(str(draft))} (FORMAT csv, {options})")
-            draft.replace(path)
-        except (OSError, duckdb.IOException) as error:
-            raise InputError(f"Cannot write {path} ({error}). Make room there.") from error
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(path.absolute()) as draft:
+            try:
+                size = self.column(f"COPY ({select}) TO {text(str(draft))} (FORMAT csv, {options})")
+            except duckdb.IOException as error:
+                raise OSError(str(error).rpartition(": ")[2]) from error
         return int(size[0])
 
 
@@ -103,7 +100,7 @@ def database() -> Iterator[Database]:
         opened = Database(scratch)
         try:
             yield opened
-        except duckdb.OutOfMemoryException as error:
+        except (duckdb.OutOfMemoryException, duckdb.IOException) as error:
             raise InputError(
                 "The tables need more than 1 GB of memory and the free temporary disk space. "
                 "Map them in parts, or set TMPDIR to a larger disk."

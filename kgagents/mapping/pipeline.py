@@ -244,6 +244,7 @@ def run_pipeline(request: Request, on_step: Listener | None = None) -> MappingRu
         metrics = _finish(db, outcome, request.config, trace)
     if gold is not None:
         metrics |= gold_metrics(outcome.folder, gold, store)
-    write_json(outcome.folder / "eval_metrics.json", stamped("mapping-metrics", 1, metrics))
     trace.save(outcome.folder / "trace.json")
+    # Written last, it marks the run as finished.
+    write_json(outcome.folder / "eval_metrics.json", stamped("mapping-metrics", 1, metrics))
     return MappingRun(request, outcome, ontology, trace, metrics)

@@ -7,19 +7,20 @@ __all__ = ['IdAsLabel', 'filled', 'arranged', 'records', 'write_lines', 'queried
 
 # %% ../../nbs/preparing/02_fetching.ipynb #b37144a9
 import json
-import os
 import re
 import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
 import pyoxigraph
+from filelock import FileLock
 
 from ..core.errors import InputError, QueryError
+from ..core.files import replacing
 from ..core.watching import progress
 from ..graph.endpoint import RowCapError
 from ..graph.prefixes import Prefixes
@@ -95,19 +96,14 @@ def records(
 
 def write_lines(path: Path, lines: Iterable[Mapping[str, Any]]) -> int:
     """Stream JSON Lines into a file, which is replaced only at the end. Return their number."""
-    draft, count = path.with_name(f".{path.name}.{os.getpid()}.tmp"), 0
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
-                for line in lines:
-                    file.write(json.dumps(line, ensure_ascii=False) + "\n")
-                    count += 1
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    count = 0
+    # One draft for all writers in turn, so that the next replaces the gigabytes of a killed one.
+    with ExitStack() as turn, replacing(path, "draft") as draft:
+        turn.enter_context(FileLock(path.with_name(f".{path.name}.lock")))
+        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            for line in lines:
+                file.write(json.dumps(line, ensure_ascii=False) + "\n")
+                count += 1
     return count
 
 # %% ../../nbs/preparing/02_fetching.ipynb #37fc8fbb
@@ -169,7 +165,10 @@ def queried_rows(
                         tuple(term and Term(*term) for term in row) for row in json.loads(text)
                     )
         except sqlite3.Error as error:
-            raise InputError(f"Cannot keep the download in {path}: {error}.") from error
+            raise InputError(
+                f"Cannot keep the download in {path}: {error}. Make room there and run it again "
+                "to go on, or delete that file if it is damaged."
+            ) from error
         for done in folder.glob("download-*.sqlite"):
             done.unlink()
 
@@ -188,12 +187,21 @@ def file_rows(path: Path) -> Iterator[Row]:
         raise InputError(f"{path} is not a readable file of SPARQL results: {error}") from error
 
 # %% ../../nbs/preparing/02_fetching.ipynb #03f1b569
+@contextmanager
+def _scratch_database() -> Iterator[sqlite3.Connection]:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with closing(sqlite3.connect(Path(folder, "m"))) as connection:
+                yield connection
+        except sqlite3.OperationalError as error:
+            raise InputError(
+                f"Cannot merge in {folder}: {error}. Set TMPDIR to a larger disk."
+            ) from error
+
+
 def merged(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
     """Yield the index data of several files, with one line for each identifier."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        closing(sqlite3.connect(Path(folder, "m"))) as lines,
-    ):
+    with _scratch_database() as lines:
         lines.execute("CREATE TABLE lines (key TEXT UNIQUE, line TEXT)")
         for line in (line for path in paths for line in data_lines(path)):
             key = json.dumps([line["identifier"], line.get("language"), line.get("datatype")])

@@ -7,6 +7,7 @@ __all__ = ['Shared', 'Shares']
 
 # %% ../../nbs/server/05_sharing.ipynb #91c9b1f5
 import json
+import logging
 import re
 import secrets
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from ..core.errors import InputError
 from ..core.files import read_json, stamped, unstamped, write_atomically
 
 # %% ../../nbs/server/05_sharing.ipynb #71e5109f
@@ -41,8 +43,12 @@ class Shares:
         name, text = secrets.token_hex(12), json.dumps(stamped("share", 1, state.model_dump()))
         if len(text) > self._room:
             raise HTTPException(507, "There is no room for more links. Raise server.max_share_mb.")
+        try:
+            write_atomically(self._folder / f"{name}.json", text)
+        except InputError as error:  # the path is for the log, not for a client
+            logging.getLogger("kgagents").warning("A link is not saved. %s", error)
+            raise HTTPException(507, "The server cannot store the link. See its log.") from error
         self._room -= len(text)
-        write_atomically(self._folder / f"{name}.json", text)
         return name
 
     def load(self, name: str) -> Shared:
@@ -52,4 +58,8 @@ class Shares:
             or not (path := self._folder / f"{name}.json").is_file()
         ):
             raise HTTPException(404, "Nothing is shared under this link.")
-        return Shared.model_validate(unstamped("share", 1, read_json(path), name))
+        try:
+            return Shared.model_validate(unstamped("share", 1, read_json(path), name))
+        except (InputError, ValueError) as error:
+            logging.getLogger("kgagents").warning("The link %s cannot be read. %s", name, error)
+            raise HTTPException(410, "What was shared cannot be read. Share it again.") from error
