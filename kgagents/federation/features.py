@@ -14,9 +14,9 @@ from .catalogue import Catalogue
 from .profiles import read_sample
 from ..graph.schema import is_vocabulary
 from ..graph.terms import LANGUAGE_STRING, STRING, literal, name_from_iri
-from ..index.harvest import MAX_NAME_CHARACTERS
 from ..index.items import Item
 from ..index.search import SearchIndex, build_index
+from ..index.uses import MAX_NAME_CHARACTERS
 from ..planner.english import schema_words
 
 # %% ../../nbs/federation/11_features.ipynb #99f7b9fd

@@ -68,8 +68,12 @@ class Naming:
 
     def names(self, statements: Iterable[tuple[str, Term]]) -> tuple[list[str], str]:
         """Return a node's names, best first, and its description, from its statements."""
+        given = list(statements)
+        if len(given) == 1 and self.roles[given[0][0]] < Role.DESCRIPTION:  # as for most nodes
+            text = " ".join(given[0][1].value.split())
+            return [text] if text else [], ""
         texts: defaultdict[Role, list[str]] = defaultdict(list)
-        for name, value in sorted(statements, key=self._preference):
+        for name, value in sorted(given, key=self._preference):
             if text := " ".join(value.value.split()):
                 texts[self.roles[name]].append(text)
         person = " ".join(texts[Role.GIVEN][:1] + texts[Role.FAMILY][:1])

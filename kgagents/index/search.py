@@ -8,7 +8,7 @@ __all__ = ['MAX_QUERY_CHARACTERS', 'MAX_NAMESAKES', 'build_index', 'SearchIndex'
 # %% ../../nbs/index/05_search.ipynb #55af0fe0
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Sized
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -32,15 +32,12 @@ def build_index(folder: Path, title: str, find_items: Callable[[], Iterable[Item
     """Return the folder of an index, first filling it with `find_items()` if it is not there."""
 
     def build(draft: Path) -> None:
-        items = find_items()
-        known = len(items) if isinstance(items, Sized) else 0
-        with progress(title, 2 * known or None, "step") as advance:
+        with progress(title, None, "item") as advance:
             try:
-                write_catalog(draft / "items.sqlite", items, advance)
+                write_catalog(draft / "items.sqlite", find_items(), advance)
                 write_names(draft / "names", Catalog(draft / "items.sqlite").names())
             except (sqlite3.OperationalError, ValueError) as error:  # how these report a full disk
                 raise OSError(str(error)) from error
-            advance(known)
 
     return built_once(folder, build)
 
