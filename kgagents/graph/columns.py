@@ -25,19 +25,18 @@ if TYPE_CHECKING:
     import duckdb
 
 # %% ../../nbs/graph/13_columns.ipynb #5ed370eb
-_BATCH = 5000
+_BATCH = 200
 _MAX_LINE_BYTES = 1_000_000  # a longer literal is neither a name nor a value to search for
 
 
-def copied(quads: Iterable[Quad], copy: IO[bytes]) -> Iterator[Quad]:
+def copied(quads: Iterable[Quad], copy: IO[bytes], has_graphs: bool) -> Iterator[Quad]:
     """Yield `quads`, and write them to `copy` as N-Triples."""
 
     def batches() -> Iterator[list[Quad]]:
         rest = iter(quads)
         while batch := list(islice(rest, _BATCH)):
-            text = (
-                pyoxigraph.serialize([q.triple for q in batch], format=RdfFormat.N_TRIPLES) or b""
-            )
+            triples = [quad.triple for quad in batch] if has_graphs else batch
+            text = pyoxigraph.serialize(triples, format=RdfFormat.N_TRIPLES) or b""
             if len(text) > _MAX_LINE_BYTES:
                 text = b"".join(t for t in text.splitlines(True) if len(t) < _MAX_LINE_BYTES)
             copy.write(text)
@@ -74,34 +73,46 @@ def _exactly(path: Path) -> str:
     return glob.escape(str(path))  # DuckDB reads a path as a pattern
 
 # %% ../../nbs/graph/13_columns.ipynb #d4c9ee04
+def _inside(iri: str) -> str:
+    return f"left(substr({iri}, 2), -1)"  # several times as fast as a slice
+
+
 _SPLIT = f"""COPY (
-WITH lines AS (
-  SELECT DISTINCT line, strpos(line, ' ') AS gap FROM read_csv($source, columns = {{line: 'TEXT'}},
-    delim = '\t', quote = '', escape = '', header = false, auto_detect = false)),
-halves AS (
-  SELECT line[:gap - 1] AS node, line[gap + 2:-3] AS rest, strpos(rest, '>') AS gap FROM lines),
-terms AS (
-  SELECT node, rest[:gap - 1] AS property, rest[gap + 2:] AS object,
-    CASE WHEN starts_with(object, '"') THEN string_split(object, '"')[-1] END AS suffix FROM halves)
-SELECT CASE WHEN starts_with(node, '<') THEN node[2:-2] END AS subject, property,
-  CASE WHEN suffix IS NOT NULL THEN object[:-1 - length(suffix)] ->> '$'
-    WHEN starts_with(object, '<') AND NOT starts_with(object, '<<') THEN object[2:-2] END AS value,
-  CASE WHEN suffix = '' THEN '{STRING}' WHEN starts_with(suffix, '@') THEN '{LANGUAGE_STRING}'
-    ELSE suffix[4:-2] END AS datatype,
-  CASE WHEN starts_with(suffix, '@') THEN split_part(suffix[2:], '--', 1) END AS language
+WITH terms AS (
+  SELECT line, string_split(line, ' ') AS parts, string_split(line, '"')[-1] AS tail,
+    starts_with(parts[3], '"') AS is_literal
+  FROM read_csv($source, columns = {{line: 'TEXT'}}, delim = '\t', quote = '', escape = '',
+    header = false, auto_detect = false))
+SELECT hash(line) AS mark,
+  CASE WHEN starts_with(line, '<') THEN {_inside("parts[1]")} END AS subject,
+  {_inside("parts[2]")} AS property,
+  CASE WHEN is_literal THEN left(substr(line, strpos(line, '"')), -length(tail)) ->> '$'
+    WHEN starts_with(parts[3], '<') AND parts[3] != '<<(' THEN {_inside("parts[3]")} END AS value,
+  CASE WHEN NOT is_literal THEN NULL WHEN tail = ' .' THEN '{STRING}'
+    WHEN starts_with(tail, '@') THEN '{LANGUAGE_STRING}' ELSE tail[4:-4] END AS datatype,
+  CASE WHEN is_literal AND starts_with(tail, '@') THEN split_part(tail[2:-3], '--', 1)
+    END AS language
 FROM terms) TO $target (FORMAT parquet)"""
 
 
 def write_columns(copy: Path, target: Path) -> None:
     """Store each triple in a file that `copied` wrote, once."""
+    draft = target.with_name(f"repeats-{target.name}")
     with _database(target.parent) as database:
-        database.execute(_SPLIT, {"source": _exactly(copy), "target": str(target)})
+        database.execute(_SPLIT, {"source": _exactly(copy), "target": str(draft)})
+        written = database.read_parquet(_exactly(draft))
+        # Most files repeat no triple, and finding that out is far cheaper than removing repeats.
+        if written.aggregate("count(*) > count(DISTINCT mark)").fetchall()[0][0]:
+            written.distinct().write_parquet(str(target))
+            draft.unlink()
+        else:
+            draft.replace(target)
 
 
 def column_rows(path: Path, select: str, **values: object) -> Iterator[tuple[Any, ...]]:
     """Yield the rows of SQL on `triples(subject, property, value, datatype, language)`."""
     with _database(path.parent.parent) as database:
-        database.read_parquet(_exactly(path)).create_view("triples")
+        database.read_parquet(_exactly(path)).select("* EXCLUDE (mark)").create_view("triples")
         database.execute(select, values)
         while rows := database.fetchmany(2048):
             yield from rows

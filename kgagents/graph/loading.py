@@ -166,12 +166,14 @@ def load_file(
         parser = pyoxigraph.parse(
             content, syntax, base_iri=base, lenient=lenient, rename_blank_nodes=True
         )
-        quads = (_repaired(quad, base) for quad in parser) if lenient else parser
+        quads: Iterator[Quad] = (_repaired(quad, base) for quad in parser) if lenient else parser
         if into:
             quads = (Quad(quad.subject, quad.predicate, quad.object, into) for quad in quads)
         # A bulk load makes files of its own, which hundreds of small ones should not.
         is_small = into and file.path.stat().st_size < 100_000
-        (store.extend if is_small else store.bulk_extend)(copied(quads, copy) if copy else quads)
+        if copy:
+            quads = copied(quads, copy, syntax.supports_datasets)
+        (store.extend if is_small else store.bulk_extend)(quads)
         return dict(parser.prefixes)
 
 
