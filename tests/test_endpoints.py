@@ -83,6 +83,11 @@ def test_requests_carry_what_was_configured(mock, monkeypatch):
         assert set(request.fields) == {"graph", "query"}
 
 
+def test_a_query_in_a_copied_address_is_not_sent(mock):
+    Endpoint(f"{mock.url}?graph=g&query=ASK+%7B%7D", GraphConfig(), Config()).run(EVERYTHING)
+    assert mock.requests[0].fields == {"graph": ["g"], "query": [EVERYTHING]}
+
+
 def test_virtuoso_answers_an_ask_with_a_table(mock):
     yes, no = (results(rows).replace('"s"', '"__ASK_RETVAL"') for rows in ([1], []))
     mock.replies = [(200, {}, yes), (200, {}, no)]
@@ -103,6 +108,13 @@ def test_retry_after_is_obeyed(mock):
     assert len(mock.requests) == 4
 
 
+def test_an_endpoint_that_stays_busy_is_left_after_three_retries(mock):
+    mock.usual = lambda _: (429, {"Retry-After": "0"}, "")
+    with pytest.raises(kga.EndpointError, match="HTTP 429. Try again later"):
+        mock.client().run(EVERYTHING)
+    assert len(mock.requests) == 4
+
+
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
@@ -111,6 +123,11 @@ def test_retry_after_is_obeyed(mock):
         ((200, {}, results([1, 2])[:-9]), "cut off"),
         ((200, {"Content-Length": "9999"}, results([1])), "cut off"),
         ((200, {"Content-Type": "text/html"}, "<html>"), "web page"),
+        ((200, {"Content-Type": "application/xhtml+xml"}, "<html></html>"), "web page"),
+        ((200, {}, "\n<!DOCTYPE html><html>Sign in</html>"), "web page"),
+        ((200, {}, '{"error": "Query too costly"}'), "not SPARQL results.*too costly"),
+        ((200, {}, '{"boolean": "false"}'), "not SPARQL results"),
+        ((429, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, ""), "asks to wait"),
         ((401, {}, ""), "KGAGENTS_BASICAUTH_"),
         ((500, {}, "bad key hunter22"), r"bad key \*\*\*"),
         ((302, {"Location": "http://127.0.0.1:{port}/"}, ""), "another host"),

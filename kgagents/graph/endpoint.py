@@ -18,7 +18,7 @@ import httpx2
 from ..core.errors import ConfigError, EndpointError, QueryError
 from ..core.settings import Config, GraphConfig
 from .guard import guard_services, query_form
-from .responses import parse_results, parse_triples
+from .responses import NoResultError, parse_results, parse_triples
 from .terms import Result, Row
 from .web import Reply, public_url, send
 
@@ -84,7 +84,8 @@ class Endpoint:
             raise ConfigError("The endpoint's address is not a valid URL. Check it.") from None
         self._options, self._config = options, config
         self.bytes_moved = 0
-        self.params = parse_qsl(urlsplit(url).query)
+        # An address that is copied from a browser ends in the query that was last run there.
+        self.params = [pair for pair in parse_qsl(urlsplit(url).query) if pair[0] != "query"]
         self.params += [(key, value.get_secret_value()) for key, value in options.params.items()]
         self.headers = {key: value.get_secret_value() for key, value in options.headers.items()}
         for key, value in self.headers.items():
@@ -111,6 +112,11 @@ class Endpoint:
         self._refuse_failure(reply)
         try:
             result = (parse_triples if has_triples else parse_results)(reply.body, reply.media_type)
+        except NoResultError:
+            raise EndpointError(
+                f"What {self.address} sent is not SPARQL results. Check the address and the "
+                f"query. It starts: {self._quote(reply.body, 300)}"
+            ) from None
         except ValueError:
             raise EndpointError(
                 f"The result from {self.address} is cut off or broken, which a server's own time "
@@ -166,7 +172,9 @@ class Endpoint:
         return text[:length] if length > 0 else text[length:]
 
     def _refuse_failure(self, reply: Reply) -> None:
-        is_page = reply.media_type == "text/html"
+        is_page = reply.media_type in ("text/html", "application/xhtml+xml") or bool(
+            re.match(rb"\s*<(!doctype html|html[\s>])", reply.body, re.IGNORECASE)
+        )
         detail = "" if is_page else self._quote(reply.body, 500)
         if reply.status in (401, 403):
             user, password = _auth_variables(self._options.kg or "<KG>")
