@@ -9,13 +9,19 @@ from servers import mock_server, results
 import kgagents as kga
 from kgagents.agent import searching
 from kgagents.agent.asking import ask_agent
+from kgagents.agent.brief import write_brief
 from kgagents.agent.notes import AddNote, Notebook
+from kgagents.agent.views import View
+from kgagents.api.tasks import answered
 from kgagents.core.files import demo_folder, stamped
 from kgagents.core.settings import Config, GraphConfig
 from kgagents.graph.endpoint import Endpoint
+from kgagents.graph.responses import results_json
+from kgagents.index import uses
 from kgagents.knowledge.graph import opened_of
 from kgagents.llm.scripted import ScriptedModel, calling
 from kgagents.mapping import validating
+from kgagents.server.records import output_record
 
 SPACE = demo_folder() / "ontology.ttl"
 WORDS = dict.fromkeys(("entities", "properties", "classes", "literals"), "keyword")
@@ -109,3 +115,31 @@ def test_an_endpoint_that_sends_too_much_is_stopped(settings, message):
         with pytest.raises(kga.QueryError, match=message):
             remote.run("SELECT ?s { ?s ?p ?o }")
         assert len(remote.run("SELECT ?s { ?s ?p ?o }").rows) == 1
+
+
+def test_an_endpoint_past_the_rows_of_an_index_gets_a_warning(graph, monkeypatch, caplog):
+    def answer(request):
+        return 200, {}, json.dumps(results_json(opened_of(graph).run(request.fields["query"][0])))
+
+    monkeypatch.setattr(uses, "MAX_ENDPOINT_ROWS", 1)
+    with mock_server(answer) as server:
+        kga.open(server.url, **WORDS).search("short", index="literals")
+    assert "are indexed, so searches may miss things" in caplog.text
+
+
+def test_a_served_result_is_cut_and_has_its_true_size(graph):
+    many = f"SELECT ?n {{ VALUES ?n {{ {' '.join(map(str, range(1001)))} }} }}"
+    model = ScriptedModel(calling("answer", kg="probes", sparql=many, answer="Many"))
+    answer = ask_agent([opened_of(graph)], "Which?", config=Config(brief=False), model=model)
+    output = output_record(answered(answer))["output"]
+    assert (len(output["rows"]), output["size"]) == (1000, 1001)
+
+
+def test_the_brief_of_a_wide_schema_stops_growing(tmp_path):
+    path, long = tmp_path / "wide.ttl", "long" * 20
+    facts = (
+        f"<urn:e{c}> a <urn:C{c}>; <urn:{long}{c}x{p}> {p} ." for c in range(30) for p in range(15)
+    )
+    path.write_text("\n".join(facts))
+    view = View(opened_of(kga.open(path, **WORDS)), Config())
+    assert 20_000 < len(write_brief([view], "Who?")) < 28_000

@@ -13,7 +13,14 @@ from openai.types.responses.response_create_params import ResponseCreateParamsNo
 from servers import mock_server
 
 import kgagents as kga
+from kgagents.agent.annotating import annotate_table
+from kgagents.agent.assignments import Setting
+from kgagents.agent.generating import generate
 from kgagents.agent.tools import Arguments, Tool
+from kgagents.core.settings import Config
+from kgagents.knowledge.graph import opened_of
+from kgagents.linking.inputs import Table
+from kgagents.llm.scripted import ScriptedModel, calling
 
 QUERY = "SELECT ?s { ?s <urn:visits> <urn:saturn> }"
 ANSWER = ("answer", json.dumps({"kg": "probes", "sparql": QUERY, "answer": "Cassini"}))
@@ -30,7 +37,7 @@ def graph(tmp_path_factory):
     path = tmp_path_factory.mktemp("graph") / "probes.nt"
     notes = "".join(f'<urn:cassini> <urn:note> "{f"{n} " * 60}" .\n' for n in range(10))
     path.write_text(f"<urn:cassini> <urn:visits> <urn:saturn> .\n{notes}")
-    return kga.open(path, entities=None, properties=None, classes=None, literals=None)
+    return kga.open(path, entities="keyword", properties=None, classes=None, literals=None)
 
 
 def look(number):
@@ -174,3 +181,19 @@ def test_every_tool_has_a_schema_that_the_sdk_takes_as_strict():
     for spec in specs:
         schema = copy.deepcopy(spec.parameters)
         assert _ensure_strict_json_schema(schema, path=(), root=schema) == spec.parameters
+
+
+def test_work_outlives_a_model_that_goes_down(graph, caplog):
+    def failing_after(*lines):
+        scripted = ScriptedModel(*lines, calling("stop"), kga.ModelError("Down."))
+        return Setting([opened_of(graph)], Config(), scripted, kga.Trace())
+
+    written = calling("add_question", kg="probes", question="Who visits?", sparql=QUERY)
+    assert [one.question for one in generate(failing_after(written), 20)] == ["Who visits?"]
+    assert "Down. The questions so far are kept." in caplog.text
+
+    search = calling("search_entity", kg="probes", query="cassini")
+    link = calling("annotate", kg="probes", row=0, column=0, entity="<urn:cassini>")
+    table = Table(header=["name"], data=[[f"Unknown {n}"] for n in range(30)])
+    found = annotate_table(failing_after(search, link), table)
+    assert found.choices[0, 0].entity == "urn:cassini" and "seen 25 of 30" in found.error

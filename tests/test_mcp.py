@@ -30,6 +30,8 @@ async def use(server):
         assert (await call("shape", name="Mission"))["instances"] == 153
         checked = await call("query", sparql="SELECT ?m { id:Titan space:target ?m }")
         assert checked["size"] == 0 and "other way" in checked["findings"][0]
+        long = await call("query", sparql="SELECT ?m { ?m a ?class } LIMIT 101")
+        assert (len(long["rows"]), long["size"]) == (100, 101)
         answer = await call("ask", question="Which missions visited Saturn?")
         assert "Cassini" in answer["labels"].values()
 

@@ -17,7 +17,7 @@ from .searching import item_text
 from .tools import Arguments, Outcome, Tool
 from .views import clipped
 from .workspace import GraphArguments, Workspace
-from ..core.errors import InputError
+from ..core.errors import InputError, ModelError
 from ..core.settings import TaskName
 from ..core.trace import Step, record
 from ..graph.terms import term_text
@@ -187,7 +187,14 @@ def annotate_table(setting: Setting, table: Table) -> Annotations:
     record(setting.trace, Step("ground", "Linked by name and context", text))
     error = None
     for start in range(0, len(doubtful) if setting.model else 0, _BATCH):
-        reviewed = _review_cells(setting, table, doubtful[start : start + _BATCH])
+        try:
+            reviewed = _review_cells(setting, table, doubtful[start : start + _BATCH])
+        except ModelError as failure:
+            if not start:
+                raise
+            # The batches that have been paid for are kept.
+            error = f"{failure} The model has seen {start:,} of {len(doubtful):,} doubtful values."
+            break
         choices |= reviewed.choices
         error = error or reviewed.error
     return _finished(setting, Annotations(dict(sorted(choices.items())), error))

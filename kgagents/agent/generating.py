@@ -6,6 +6,7 @@
 __all__ = ['FORMS', 'Generated', 'AddQuestion', 'generate']
 
 # %% ../../nbs/agent/25_generating.ipynb #72616a70
+import logging
 import random
 from collections.abc import Iterator
 from contextlib import suppress
@@ -183,7 +184,13 @@ def _written(setting: Setting, count: int) -> list[Generated]:
         return fault(assign(setting, workspace, task))
 
     while (before := len(found)) < count:
-        error = hold_round(min(count, before + _ROUND))
+        try:
+            error = hold_round(min(count, before + _ROUND))
+        except ModelError as failure:
+            if not found:
+                raise
+            logging.getLogger("kgagents").warning("%s The questions so far are kept.", failure)
+            break
         if error and not found:
             raise ModelError(error)
         if len(found) == before:

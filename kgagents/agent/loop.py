@@ -13,6 +13,7 @@ from typing import Generic, Literal, Protocol, TypeVar
 
 from .conversation import Conversation
 from .tools import Arguments, Outcome, Tool, call_tool
+from ..core.errors import ModelError
 from ..core.files import asset
 from ..core.trace import Step, record
 from ..llm.chat import Message, Reply, ToolCall
@@ -195,13 +196,16 @@ def run_task(task: Task[Output], conversation: Conversation) -> Ending[Output]:
     for _ in range(config.max_feedbacks if config.feedback else 0):
         if ending.output is None or run.spent():
             break
-        verdict = _feedback(conversation, task.review(ending.output))
-        if verdict is None:
-            return Ending(ending.output, "feedback", "The reviewer gave no verdict.")
-        if verdict.status == "done":
-            break
-        run.tell("Feedback", f"A reviewer says to {verdict.status}: {verdict.feedback}")
-        resumed = run.until_ending()
+        try:
+            verdict = _feedback(conversation, task.review(ending.output))
+            if verdict is None:
+                return Ending(ending.output, "feedback", "The reviewer gave no verdict.")
+            if verdict.status == "done":
+                break
+            run.tell("Feedback", f"A reviewer says to {verdict.status}: {verdict.feedback}")
+            resumed = run.until_ending()
+        except ModelError as error:
+            return Ending(ending.output, "feedback", str(error))
         if resumed.output is None:
             return replace(resumed, output=ending.output)
         ending = resumed

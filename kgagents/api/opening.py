@@ -85,4 +85,4 @@ def open_source(
     files = [file for location in base.source for file in _graph_files(location)]
     if files != list(base.source):
         base = changed(base, source=files, kg=base.kg or Path(base.source[0]).resolve().name)
-    return open_graph(changed(base, **options), config, refresh=refresh)
+    return open_graph(changed(base, **options), config, refresh=bool(refresh))
