@@ -10,6 +10,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -26,7 +27,7 @@ from ..core.files import read_text, write_atomically
 from ..core.settings import Config
 from ..core.watching import progress
 from .hosting import Host
-from .links import Link, find_links
+from .links import Link, find_links, kinship
 from .members import Member, service_address
 from .profiles import Profile, read_profile, read_sample, write_profile
 from .sampling import sample_member
@@ -103,6 +104,16 @@ class Catalogue:
         for link in self.links:
             self.links_of[link.source].append(link)
             self.links_of[link.target].append(link)
+
+    @cached_property
+    def neighbours(self) -> dict[str, list[tuple[str, bool]]]:
+        """The members that each one joins, and whether by more than strangers' equal values."""
+        found: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)
+        for link in sorted(self.links, key=lambda link: link.kind == "key"):
+            is_firm = link.kind != "key" or kinship(link.source, link.target) > 0
+            found[link.source].append((link.target, is_firm))
+            found[link.target].append((link.source, is_firm))
+        return dict(found)
 
     def run(self, name: str, sparql: str, timeout: float | None = None) -> Result:
         """Return one member's whole result; a failure names the member."""

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from .catalogue import Catalogue
-from .links import kinship
 from .ranking import Relevance
 
 # %% ../../nbs/federation/13_discovery.ipynb #6ce2e105
@@ -42,11 +41,11 @@ def paths_from(
     paths: dict[str, tuple[str, ...]] = dict.fromkeys(start, ())
     rivals = {rival for name in paths for rival in catalogue.rivals.get(name, ())}
     for name in (queue := list(paths)):
-        for link in sorted(catalogue.links_of[name], key=lambda link: link.kind == "key"):
-            other = link.target if link.source == name else link.source
-            is_firm = link.kind != "key" or kinship(name, other)
+        for other, is_firm in catalogue.neighbours.get(name, ()):
+            if len(paths) >= _MAX_REACHED:
+                return paths
             is_open = other not in paths and other not in rivals and other not in barred
-            if is_open and (loose or is_firm) and len(paths) < _MAX_REACHED:
+            if is_open and (loose or is_firm):
                 paths[other] = (*paths[name], other)
                 queue.append(other)
     return paths
@@ -63,7 +62,8 @@ def connected(
 
 # %% ../../nbs/federation/13_discovery.ipynb #96a07072
 def _explained(relevance: Relevance, names: Collection[str]) -> float:
-    return sum(max(scores.get(name, 0) for name in names) for scores in relevance.evidence)
+    zeros = [0.0] * len(names)
+    return sum([max(map(scores.get, names, zeros)) for scores in relevance.evidence])
 
 
 def _grown(

@@ -9,6 +9,7 @@ __all__ = ['SAME_AS', 'Holders', 'Probe', 'Link', 'kinship', 'own_properties', '
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from os.path import commonprefix
 from typing import Literal
 
@@ -34,9 +35,14 @@ class Link:
     key: str | None = None
 
 
+@lru_cache(maxsize=100_000)
+def _name_words(member: str) -> tuple[str, ...]:
+    return tuple(normalize(member).split())
+
+
 def kinship(first: str, second: str) -> int:
     """Return how many words two members' names begin with alike."""
-    return len(commonprefix([normalize(first).split(), normalize(second).split()]))
+    return len(commonprefix([_name_words(first), _name_words(second)]))
 
 
 def own_properties(profile: Profile) -> set[str]:
@@ -96,6 +102,7 @@ def _holders(
     return holders
 
 
+@lru_cache(maxsize=100_000)
 def _words(name: str) -> str:
     return normalize(name_from_iri(name)).replace(" ", "")
 
@@ -123,19 +130,44 @@ def _references(member: str, name: str, values: set[Term], holders: Holders) -> 
                 yield Link(member, target, kind, len(held[target]) / len(values), name)
 
 
+_CROWD = 50
+
+
+class _KeyHolders:
+    """The holders of each value by their key's name, so that 1 is not tried against every table."""
+
+    def __init__(self, holders: Holders) -> None:
+        self.every = holders
+        self._named: defaultdict[object, set[tuple[str, str | None]]] = defaultdict(set)
+        for term, found in holders.items():
+            for member, key in found:
+                if key and len(words := _words(key)) > len("id"):
+                    self._named[term, words].add((member, key))
+                    self._named[term, words, _name_words(member)[:1]].add((member, key))
+
+    def alike(self, member: str, name: str, terms: Iterable[Term]) -> Holders:
+        """Return holders under a key like `name`; out of a crowd, only the member's kin."""
+        found = {}
+        for term in terms:
+            found[term] = self._named.get((term, _words(name)), set())
+            if len(found[term]) > _CROWD:
+                found[term] = self._named.get((term, _words(name), _name_words(member)[:1]), set())
+        return found
+
+
 def _keys(
-    member: str, name: str, values: list[Term], holders: Holders, rivals: set[str]
+    member: str, name: str, values: list[Term], keys: _KeyHolders, rivals: set[str]
 ) -> list[Link]:
     # Numbers and short codes occur in any two tables, so for them the names have to agree as well.
     words = [
         v for v in values if v.datatype == STRING and len(v.value) > 3 and not v.value.isdigit()
     ]
     is_telling = len(words) >= max(4, 0.8 * len(values))
+    holders = keys.every if is_telling else keys.alike(member, name, values)
     links = [
         Link(member, target, "key", len(terms) / len(values), name, key)
         for (target, key), terms in _held(holders, values).items()
         if key and target != member and target not in rivals and len(terms) >= 0.8 * len(values) > 1
-        if is_telling or (_words(key) == _words(name) and len(_words(key)) > len("id"))
     ]
     return sorted(links, key=lambda k: (-kinship(member, k.target), -k.share, k.target, k.key))[:1]
 
@@ -158,6 +190,7 @@ def find_links(
                 rivals[other].add(member)
             elif other != member:
                 links.append(Link(member, other, "subject", len(terms) / len(profile.subjects)))
+    keys = _KeyHolders(holders)
     for member, profile in profiles.items():
         keyed = []
         for name, column in profile.columns.items():
@@ -166,7 +199,7 @@ def find_links(
                 texts = [
                     t for t in column.values if t.datatype == STRING or t.datatype in INTEGER_TYPES
                 ]
-                keyed += _keys(member, name, texts, holders, rivals[member])
+                keyed += _keys(member, name, texts, keys, rivals[member])
         links += keyed
     joined = {frozenset([link.source, link.target]) for link in links if link.kind != "key"}
     needed = [k for k in links if k.kind != "key" or frozenset([k.source, k.target]) not in joined]

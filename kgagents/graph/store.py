@@ -60,7 +60,7 @@ def _stop(workers: "list[subprocess.Popen[bytes]]") -> None:
             worker.kill()
 
 # %% ../../nbs/graph/10_store.ipynb #b9fd3fef
-MAX_IDLE_WORKERS = 4
+MAX_IDLE_WORKERS = 8  # as many as profile a federation at once
 
 
 class LocalStore:

@@ -59,6 +59,11 @@ def _wait_asked(reply: Reply, attempt: int) -> float | None:
 
 # %% ../../nbs/graph/06_web.ipynb #eb5b74de
 @cache
+def _user_agent() -> str:
+    return f"kgagents/{version('kgagents')}"
+
+
+@cache
 def _client() -> httpx2.Client:
     return httpx2.Client()
 
@@ -135,7 +140,7 @@ class _Exchange:
 # %% ../../nbs/graph/06_web.ipynb #01f5377a
 def send(request: httpx2.Request, timeout: float, config: Config) -> Reply:
     """Return the reply to `request`, whatever its status, or raise within `timeout` seconds."""
-    request.headers.setdefault("User-Agent", f"kgagents/{version('kgagents')}")
+    request.headers.setdefault("User-Agent", _user_agent())
     request.headers.setdefault("Accept-Encoding", "gzip")
     exchange = _Exchange(request, timeout, config)
     outcome: Future[Reply] = Future()
