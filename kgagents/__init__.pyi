@@ -9,6 +9,7 @@ from .api.task_verbs import link_table as link_table
 from .api.task_verbs import link_text as link_text
 from .api.teaching import forget as forget
 from .api.teaching import teach as teach
+from .api.training import split_pairs as split_pairs
 from .api.training import train_grisp as train_grisp
 from .api.verbs import ask as ask
 from .api.verbs import demo as demo

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Error', 'InputError', 'ConfigError', 'GraphError', 'QueryError', 'QueryTimeout', 'EndpointError', 'ModelError',
-           'suggestion']
+           'counted', 'suggestion']
 
 # %% ../../nbs/core/01_errors.ipynb #db1ea7c5
 from collections.abc import Iterable
@@ -43,6 +43,11 @@ class ModelError(Error):
     """A model could not be reached, or refused the request."""
 
 # %% ../../nbs/core/01_errors.ipynb #a25ab90a
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Return a number with its noun."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """Return a sentence, with a leading space, that offers the nearest of `known`; or nothing."""
     spellings = {item.casefold(): item for item in known}

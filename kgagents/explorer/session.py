@@ -137,4 +137,5 @@ class Session:
         others = [
             {"reading": one.reading, "confidence": one.confidence} for one in answer.alternatives
         ]
-        return shown | {"alternatives": others, "canConfirm": answer._confirm is not None}
+        offers = {"canConfirm": bool(answer._confirm), "canFollow": bool(answer._follow_up)}
+        return shown | {"alternatives": others} | offers

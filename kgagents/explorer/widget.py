@@ -91,6 +91,6 @@ class Explorer(AnyWidget):
 def explore(graph: KnowledgeGraph | Federation, *, models: str | Sequence[str] = ()) -> Explorer:
     """Return a widget to search, browse and ask a graph or a federation.
 
-    `models` are offered beside the planner and the configured model, as `PROVIDER:NAME`.
+    `models` are offered beside the planner and the configured model, each named as for `ask`.
     """
     return Explorer(graph, [models] if isinstance(models, str) else models)

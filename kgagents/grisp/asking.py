@@ -12,8 +12,8 @@ from ..core.errors import InputError, QueryError
 from ..core.trace import Step, Trace, record
 from ..core.watching import Listener, watched_trace
 from .choices import Writer, skeleton_prompt
-from .filling import Filler, OutOfBounds
-from .pairs import MAX_QUESTION_CHARACTERS
+from .filling import Filler, Found, OutOfBounds
+from .pairs import MAX_QUESTION_CHARACTERS, span_of
 from .skeletons import Skeleton, read_skeleton, shown
 from ..knowledge.answer import Answer, make_answer
 from ..knowledge.opened import OpenGraph
@@ -42,6 +42,14 @@ def _skeletons(writer: Writer, question: str, trace: Trace) -> list[Skeleton]:
     text = f"{len(kept)} of {len(replies)} kept."
     record(trace, Step("model", "Write skeletons", text, data={"table": table}, usage=usage))
     return kept
+
+
+def _caution(graph: OpenGraph, question: str, found: Found) -> str:
+    """Name the entities that the question does not: a model may recall one from its training."""
+    index = graph.index("entities")
+    items = index.get(found.filled.values()).values() if index else ()
+    names = " or ".join(item.label for item in items if not span_of(question, item))
+    return f"The question does not name {names} as the graph does: check the reading." * bool(names)
 
 
 def ask_grisp(
@@ -76,7 +84,10 @@ def ask_grisp(
             record(trace, Step("output", "No answer", text))
             return make_answer(graph, None, None, trace=trace, text=text)
         findings = findings_on(found.sparql, found.result, graph.check_context)
-        answer = make_answer(graph, found.sparql, found.result, trace=trace, findings=findings)
+        text = _caution(graph, question, found)
+        answer = make_answer(
+            graph, found.sparql, found.result, trace=trace, text=text, findings=findings
+        )
         data = {"findings": answer.findings}
         record(trace, Step("output", "Answer", answer.reading or "", answer.sparql, data))
     return answer

@@ -11,7 +11,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.errors import EndpointError, QueryError
+from ..core.errors import EndpointError, QueryError, counted
 from ..core.trace import Step, Trace, record
 from ..graph.terms import Result, Term, local_name
 from .allowed import Outline
@@ -29,7 +29,7 @@ from ..knowledge.opened import OpenGraph
 from ..query.context import Probes
 
 # %% ../../nbs/grisp/04_filling.ipynb #2f72f5e9
-_SCORE_WEIGHT, _SCORE_OF_NONE = 10.0, 0.5
+_SCORE_WEIGHT, _SCORE_OF_NONE, _LEAST_LIKING = 10.0, 0.5, 0.03
 _PROBING_SECONDS = 10
 MAX_MOVES = 60
 
@@ -67,10 +67,11 @@ def _named(skeleton: Skeleton, filled: Filled) -> Skeleton:
 
 @dataclass(frozen=True)
 class Found:
-    """A query that ran."""
+    """A query that ran, and what its placeholders became."""
 
     sparql: str
     result: Result
+    filled: Filled
 
 
 class OutOfBounds(Exception):
@@ -111,9 +112,7 @@ class Filler:
         self._move()
         slot = next((slot for slot in placeholders(skeleton) if slot not in filled), None)
         if slot is None:
-            return self._run(
-                sparql_of(_named(skeleton, filled), {}, self._graph.prefixes), may_be_empty
-            )
+            return self._run(skeleton, filled, may_be_empty)
         options = self._options(outline, slot, filled, may_be_empty)
         if not options:
             text = f"Nothing that the query allows here is named like ‹{slot.text}›."
@@ -149,13 +148,15 @@ class Filler:
             return self._chosen[key]
         replies = list(dict.fromkeys([*(option.text for option in options), NONE]))
         logs, usage = self._writer.weigh(choice_prompt(self._question, slot, options), replies)
-        liking = dict(zip(replies, logs, strict=True))
+        liking = dict(zip(replies, shares(logs), strict=True))
         scored = [*((option.text, option.score) for option in options), (NONE, _SCORE_OF_NONE)]
-        chances = shares([liking[text] + _SCORE_WEIGHT * score for text, score in scored])
+        chances = shares(
+            [math.log(max(liking[text], _LEAST_LIKING)) + _SCORE_WEIGHT * s for text, s in scored]
+        )
         order = sorted(range(len(scored)), key=lambda place: -chances[place])
         terms = [*(self._graph.prefixes.text(option.term) for option in options), ""]
         rows = [
-            [text, terms[n], f"{score:.2f}", f"{math.exp(liking[text]):.0%}", f"{chances[n]:.0%}"]
+            [text, terms[n], f"{score:.2f}", f"{liking[text]:.0%}", f"{chances[n]:.0%}"]
             for n in order
             for text, score in [scored[n]]
         ]
@@ -166,7 +167,8 @@ class Filler:
         self._chosen[key] = [options[place] for place in order[: order.index(len(options))]]
         return self._chosen[key]
 
-    def _run(self, sparql: str, may_be_empty: bool) -> Found | None:
+    def _run(self, skeleton: Skeleton, filled: Filled, may_be_empty: bool) -> Found | None:
+        sparql = sparql_of(_named(skeleton, filled), {}, self._graph.prefixes)
         left = max(self._deadline - time.monotonic(), 1)
         try:
             result = self._graph.run(sparql, min(left, self._graph.config.sparql_query_timeout))
@@ -176,8 +178,8 @@ class Filler:
             record(self._trace, Step("query", "Run", sparql=sparql, error=str(error)))
             return None
         count = sum(map(any, result.rows))
-        text = f"{count:,} row{'s' * (count != 1)}."
+        text = f"{counted(count, 'row')}."
         if result.boolean is not None:
             text = "Yes." if result.boolean else "No."
         record(self._trace, Step("query", "Run", text, sparql))
-        return Found(sparql, result) if count or may_be_empty else None
+        return Found(sparql, result, filled) if count or may_be_empty else None

@@ -64,9 +64,7 @@ _LOG = logging.getLogger("kgagents")
 
 
 def _usable(graph: OpenGraph, records: Sequence[Located], banned: set[Term]) -> list[Pair]:
-    read, problems = read_pairs(graph, records)
-    for problem in problems:
-        _LOG.warning("Skipped: %s", problem)
+    read = [pair for _, pair in read_pairs(graph, records)]
     pairs = [pair for pair in read if banned.isdisjoint(pair.entities)]
     if len(pairs) < len(read):
         _LOG.warning("Left out %d pairs that name held-out entities.", len(read) - len(pairs))

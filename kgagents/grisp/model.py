@@ -40,10 +40,19 @@ def _failing(doing: str, advice: str) -> Iterator[None]:
         raise ModelError(f"Cannot {doing}: {said.rstrip('.')}. {advice}") from error
 
 
+def _has_bfloat16(kind: str) -> bool:
+    import torch
+
+    if kind == "cpu":
+        has = torch.cpu.get_capabilities()
+        return bool(has.get("avx512_bf16") or has.get("amx_bf16"))
+    return kind == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
 class Model:
     """A Hugging Face model, by name or folder. A reply has at most `max_tokens` tokens."""
 
-    def __init__(self, source: str | Path, max_tokens: int = 0) -> None:
+    def __init__(self, source: str | Path, max_tokens: int = 0, *, learns: bool = False) -> None:
         require_extra()
         import torch
         import transformers
@@ -53,6 +62,9 @@ class Model:
         self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device(
             "cpu"
         )
+        self.is_halved = _has_bfloat16(self.device.type)
+        # Small updates would be lost in bfloat16, so weights that learn keep their precision.
+        dtype = torch.bfloat16 if self.is_halved and not learns else torch.float32
         advice = "Name a text model with safetensors weights, on Hugging Face or in a folder."
         with _failing(f"load the model {source}", advice):
             config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
@@ -63,7 +75,7 @@ class Model:
                 else transformers.AutoModelForSeq2SeqLM
             )
             self.network = kind.from_pretrained(
-                source, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
+                source, dtype=dtype, use_safetensors=True, trust_remote_code=False
             ).to(self.device)
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(
                 source, trust_remote_code=False, split_special_tokens=True
@@ -185,7 +197,7 @@ class Learner:
     """A model with its optimizer, new or as `save` left them in the folder `source`."""
 
     def __init__(self, source: str | Path, *, resumed: bool) -> None:
-        self.model = Model(source)
+        self.model = Model(source, learns=True)
         import torch
         from safetensors.torch import load_file
 
@@ -194,12 +206,7 @@ class Learner:
             layer.weight.requires_grad_(False)
         self._weights = [weight for weight in network.parameters() if weight.requires_grad]
         self._optimizer = torch.optim.AdamW(self._weights, fused=kind in ("cpu", "cuda") or None)
-        if kind == "cpu":
-            has = torch.cpu.get_capabilities()
-            self._is_halved = bool(has.get("avx512_bf16") or has.get("amx_bf16"))
-        else:
-            self._is_halved = kind == "cuda" and torch.cuda.is_bf16_supported(False)
-        self.hardware = f"{kind}, {'bfloat16' if self._is_halved else 'float32'}"
+        self.hardware = f"{kind}, {'bfloat16' if self.model.is_halved else 'float32'}"
         if resumed:
             state = self._optimizer.state_dict()
             with _failing(f"resume from {source}", "Train into another folder."):
@@ -211,7 +218,7 @@ class Learner:
     def _forced(self, texts: Texts) -> tuple[Tensor, Tensor, Usage]:
         import torch
 
-        with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self._is_halved):
+        with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self.model.is_halved):
             return self.model.forced(texts)
 
     def learn(self, texts: Texts, rate: float) -> float:

@@ -18,7 +18,7 @@ from .mapping import mapping_runs
 from .report import Report, is_search
 
 # %% ../../nbs/reports/07_notebooks.ipynb #61d7280d
-NOTEBOOKS = ("benchmark", "comparison", "search", "federation", "mapping")
+NOTEBOOKS = ("benchmark", "comparison", "search", "federation", "mapping", "grisp")
 
 
 def copy_notebooks(folder: Path) -> list[Path]:

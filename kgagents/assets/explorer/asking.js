@@ -54,7 +54,7 @@ function drawConversation(el, models, app) {
     const run = app.follow((step) => draw(viewer, (steps.push(step), steps)));
     const become = (answer) => {
       drawAnswer(shown, answer, app, become);
-      if (answer.sparql) last = answer.entry;
+      if (answer.sparql) last = answer.canFollow ? answer.entry : null;
       follow.hidden = last === null;
     };
     box.value = "";
