@@ -209,3 +209,25 @@ def test_any_string_of_words_ends_in_candidates_or_a_refusal(demo):
         assert proposal.refusal or proposal.candidates, question
         for last in proposal.candidates:
             assert 0 <= last.confidence <= 1 and last.reading
+
+
+@pytest.mark.parametrize("most", [10, sampling.MAX_TRIPLES])
+def test_a_graph_with_a_typing_of_its_own(tmp_path, monkeypatch, most):
+    monkeypatch.setattr(sampling, "MAX_TRIPLES", most * 100)
+    filler = " ".join(f":n{n} :P9 {n} ." for n in range(1000))
+    (tmp_path / "items.ttl").write_text(
+        f"""@prefix : <http://example.org/> .
+        @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+        :Q1 rdfs:label "settlement" . :Q2 rdfs:label "city"; :P279 :Q1 .
+        :Q3 rdfs:label "village"; :P279 :Q1 . :Q4 rdfs:label "country" .
+        :P5 rdfs:label "population" .
+        :Q10 :P31 :Q2; rdfs:label "Lyon"; :P5 520000 .
+        :Q11 :P31 :Q2; rdfs:label "Metz"; :P5 120000 .
+        :Q12 :P31 :Q3; rdfs:label "Eze"; :P5 2200 .
+        :Q13 :P31 :Q4; rdfs:label "France"; :P5 68000000 .
+        {filler}"""
+    )
+    graph = opened(tmp_path / "items.ttl", type_property=":P31", subclass_property=":P279")
+    assert ask_planner(graph, "How many settlements are there?").rows == [("3",)]
+    largest = ask_planner(graph, "Which settlement has the largest population?")
+    assert largest.rows == [("http://example.org/Q10",)] and "settlement" in largest.reading

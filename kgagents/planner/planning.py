@@ -17,7 +17,7 @@ from ..core.trace import Step, Trace, record
 from ..graph.terms import Result
 from ..knowledge.opened import OpenGraph
 from .atlas import Atlas
-from .building import build_query, can_tie
+from .building import build_query, can_tie, sparql_for
 from .cues import parse_question
 from .english import schema_words
 from .enumerating import enumerate_plans, ignored_words
@@ -30,7 +30,6 @@ from .recalling import Recalled, recall, studies, taught_mentions
 from .search import Draft
 from .trust import ceiling, chance, evidence, is_answerable, share_evidence
 from ..query import ir
-from ..query.compiler import compile_query
 from ..query.reading import read_query
 
 MAX_WORDS = 80
@@ -89,15 +88,15 @@ def _candidate(
     plan, query, result = trial.draft.plan, trial.query, trial.result
     reading = read_query(query, partial(_label, graph, grounding.atlas))
     if len(result.rows) >= TRIAL_ROWS:
-        result = graph.run(compile_query(query, graph.prefixes), seconds)
+        result = graph.run(sparql_for(graph, query), seconds)
     if can_tie(plan):
         tied = build_query(grounding.atlas, plan, ties=True)
         with suppress(QueryError):  # too slow: one of the best is still an answer
-            every = graph.run(compile_query(tied, graph.prefixes), seconds)
+            every = graph.run(sparql_for(graph, tied), seconds)
             if len(every.rows) > len(result.rows) or (every.boolean and not result.boolean):
                 query, result, reading = tied, every, f"{reading.rstrip('.')}, with all that tie."
     return Candidate(
-        compile_query(query, graph.prefixes),
+        sparql_for(graph, query),
         query,
         reading,
         result,
@@ -174,7 +173,7 @@ def _description(graph: OpenGraph, grounding: Grounding) -> Proposal | None:
         ):
             columns = ir.Var("property"), ir.Var("value")
             query = ir.Select(columns, (ir.Triple(ir.constant(mention.term), *columns),))
-            sparql = compile_query(query, graph.prefixes)
+            sparql = sparql_for(graph, query)
             reading = f"All that the graph says of {mention.label}."
             return Proposal(
                 (mention,),

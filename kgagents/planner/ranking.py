@@ -20,13 +20,12 @@ from ..core.errors import EndpointError, QueryError
 from ..core.files import asset
 from ..graph.terms import Result
 from ..knowledge.opened import OpenGraph
-from .building import build_query
+from .building import build_query, sparql_for
 from .grounding import Grounding, Weights, weigh
 from .mentions import Features
 from .plans import Plan
 from .search import Draft
 from ..query import ir
-from ..query.compiler import compile_query
 
 TRIAL_ROWS = 200
 MAX_TRIALS = 24
@@ -145,7 +144,7 @@ def rank(
             return None
         try:
             return graph.run(
-                compile_query(query, graph.prefixes),
+                sparql_for(graph, query),
                 min(patience, _TRIAL_SECONDS) if trials else patience,
             )
         except QueryError as error:

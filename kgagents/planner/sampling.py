@@ -17,7 +17,8 @@ from ..core.files import read_text
 from ..core.watching import progress
 from ..graph.cache import built_once
 from ..graph.schema import is_vocabulary
-from ..graph.terms import OWL, RDFS, TYPE, Term, iri_text
+from ..graph.sources import digest
+from ..graph.terms import OWL, RDFS, Term, iri_text
 from ..knowledge.opened import OpenGraph
 
 MAX_TRIPLES = 150_000
@@ -47,14 +48,16 @@ def _whole(graph: OpenGraph) -> list[Statement]:
 
 
 def _typed(graph: OpenGraph, triples: str) -> list[Statement]:
-    where = f"{{ {triples} }} OPTIONAL {{ ?s a ?sc }} OPTIONAL {{ ?o a ?oc }}"
+    is_a = graph.schema.is_a
+    where = f"{{ {triples} }} OPTIONAL {{ ?s {is_a} ?sc }} OPTIONAL {{ ?o {is_a} ?oc }}"
     found: list[Statement] = []
     with suppress(QueryError):  # one slow property should not cost all the others
         sparql = f"SELECT ?s ?p ?o ?sc ?oc {{ {where} }} LIMIT {MAX_TRIPLES // 5}"
         for s, p, o, sc, oc in graph.connection.backend.run(sparql, timeout=_SECONDS).rows:
             if s and p and o:
                 found.append((s, p.value, o))
-                found += [(node, TYPE, kind) for node, kind in ((s, sc), (o, oc)) if kind]
+                kinds = [(node, kind) for node, kind in ((s, sc), (o, oc)) if kind]
+                found += [(node, graph.schema.type_property, kind) for node, kind in kinds]
     return found
 
 
@@ -67,8 +70,8 @@ def _part(graph: OpenGraph) -> list[Statement]:
     ]
     # The first triples of a shared property may all be about one class.
     parts += [
-        f"SELECT ?s ?p ?o {{ {{ SELECT ?s {{ ?s a {name} }} LIMIT {_NODES_OF_A_CLASS} }} "
-        f"?s ?p ?o }} LIMIT {MAX_TRIPLES // 2 // MAX_CLASSES}"
+        f"SELECT ?s ?p ?o {{ {{ SELECT ?s {{ ?s {graph.schema.is_a} {name} }} "
+        f"LIMIT {_NODES_OF_A_CLASS} }} ?s ?p ?o }} LIMIT {MAX_TRIPLES // 2 // MAX_CLASSES}"
         for name in map(iri_text, list(graph.schema.classes)[:MAX_CLASSES])
     ]
     found: dict[Statement, None] = {}
@@ -85,7 +88,8 @@ def _kept_part(graph: OpenGraph) -> list[Statement]:
     def build(folder: Path) -> None:
         (folder / "statements.json").write_text(json.dumps(_part(graph)), encoding="utf-8")
 
-    folder = built_once(graph.folder / f"planner-sample-v1-{MAX_TRIPLES}", build)
+    state = digest(MAX_TRIPLES, graph.schema.type_property)
+    folder = built_once(graph.folder / f"planner-sample-v1-{state}", build)
     stored = json.loads(read_text(folder / "statements.json"))
     return [(Term(*node), name, Term(*value)) for node, name, value in stored]
 
@@ -103,13 +107,18 @@ def sample_graph(graph: OpenGraph) -> Sample:
     )
     types: defaultdict[Term, set[str]] = defaultdict(set)
     for node, name, value in statements:
-        if name == TYPE and value.kind == "iri" and value.value not in _EMPTY_CLASSES:
+        if (
+            name == schema.type_property
+            and value.kind == "iri"
+            and value.value not in _EMPTY_CLASSES
+        ):
             types[node].add(value.value)
     terms = {*schema.properties, *schema.classes, *schema.parents, *schema.children}
     described = {node for node, names in types.items() if any(map(is_vocabulary, names))}
     sample = Sample(is_whole)
     sample.types.update({n: frozenset(names) for n, names in types.items() if n not in described})
     for node, name, value in statements:
-        if _is_useful(name) and node not in described and node.value not in terms:
+        is_data = _is_useful(name) and name != schema.type_property
+        if is_data and node not in described and node.value not in terms:
             sample.pairs.setdefault(name, []).append((node, value))
     return sample
