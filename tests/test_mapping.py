@@ -300,3 +300,12 @@ def test_a_benchmark_and_its_report(shop, page):
     assert "0.9\t" in page.inner_text("#automap") and "not comparable" in page.inner_text(
         "#automap"
     )
+
+
+def test_a_column_can_be_pinned_to_a_comment(tmp_path):
+    (tmp_path / "shop.ttl").write_text(SHOP)
+    table = pd.DataFrame({"name": ["Ada", "Bo"], "age": [36, 41], "memo": ["Pays late", "New"]})
+    pins = {"memo": "rdfs:comment"}
+    run = kga.map_tables({"customers": table}, tmp_path / "shop.ttl", pins=pins, out=tmp_path)
+    found = kga.open(run.folder).query("SELECT ?memo { ?who ?name 'Ada'; rdfs:comment ?memo }")
+    assert run.passed and list(found.memo) == ["Pays late"]

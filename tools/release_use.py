@@ -27,7 +27,7 @@ def base_install() -> str:
     extras = ("distributed", "fastapi", "jupyterlab", "nbdev", "pytest", "sklearn", "torch")
     assert not list(filter(find_spec, extras))
     assert all(getattr(kga, name) for name in kga.__all__)
-    assert "kgagents[server]" in command("serve", DATA / "missions.ttl", status=1)
+    assert ".[server]" in command("serve", DATA / "missions.ttl", status=1)
     return f"version {kga.__version__}; all {len(kga.__all__)} public names load with no extra"
 
 

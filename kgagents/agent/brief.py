@@ -14,9 +14,9 @@ from itertools import filterfalse
 from .running import result_text
 from .searching import item_text
 from .slices import schema_slice
-from .views import View, amount
+from .views import View
 from .window import BYTES_PER_TOKEN
-from ..core.errors import QueryError
+from ..core.errors import QueryError, counted
 from ..graph.schema import is_vocabulary
 from ..graph.shapes import Kind
 from ..graph.terms import Term
@@ -98,7 +98,7 @@ def _facts(view: View, entity: Term) -> Iterator[str]:
                 values = ", ".join(view.cells(link.samples[:2])) or "[blank node]"
                 yield f"{view.short(link.property)} {values}{more}"
         for link in links[len(own) :][:8]:
-            yield f"is the {view.short(link.property)} of {amount(link.values, 'node')}"
+            yield f"is the {view.short(link.property)} of {counted(link.values, 'node')}"
 
 
 def _names_text(view: View, names: dict[str, list[Item]], room: int) -> str:

@@ -11,8 +11,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .views import View, amount
-from ..core.errors import QueryError
+from .views import View
+from ..core.errors import QueryError, counted
 from ..graph.terms import Result
 from ..query.context import Finding, Probes
 from ..query.names import iris_used, occurs
@@ -66,7 +66,9 @@ def result_text(view: View, result: Result, rows: int, note: str = "") -> str:
     """Return a result's size, followed by `note`, and a table of up to `rows` rows."""
     if result.boolean is not None:
         return f"Result: {str(result.boolean).lower()}{note}"
-    size = f"{amount(len(result.rows), 'row')} and {amount(len(result.variables), 'column')}{note}"
+    size = (
+        f"{counted(len(result.rows), 'row')} and {counted(len(result.variables), 'column')}{note}"
+    )
     return f"{size}:\n{view.table(result, rows)}" if result.rows else f"{size}."
 
 

@@ -12,9 +12,9 @@ from contextlib import suppress
 from typing import Literal
 
 from .tools import Outcome
-from .views import View, amount, clipped, page_of
+from .views import View, clipped, page_of
 from .workspace import GraphArguments, Workspace
-from ..core.errors import QueryError
+from ..core.errors import QueryError, counted
 from ..graph.shapes import Link, Shape
 from kgagents.graph.terms import (
     DATE_TYPES,
@@ -104,8 +104,8 @@ def heading(view: View, shape: Shape) -> str:
     if role == "entity":
         return view.names([name])
     if role != "class":
-        return f"The untyped {role}s of {view.short(name)}: {amount(shape.size, 'node')}"
-    parts = [f"{view.names([name])}: {amount(shape.size, 'instance')}"]
+        return f"The untyped {role}s of {view.short(name)}: {counted(shape.size, 'node')}"
+    parts = [f"{view.names([name])}: {counted(shape.size, 'instance')}"]
     if schema.complete and (direct := schema.classes.get(name, 0)) < shape.size:
         parts[0] += f", of which `a` finds {direct:,} and `a/rdfs:subClassOf*` all"
     if parents := schema.parents.get(name):

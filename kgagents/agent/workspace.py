@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 
 from .running import Execution, findings_text, report, run_query
 from .tools import Arguments, Outcome
-from .views import View, amount, page_of
-from ..core.errors import InputError
+from .views import View, page_of
+from ..core.errors import InputError, counted
 from ..graph.terms import Result, Row, Term, term_text
 from ..graph.tokens import tokenize
 
@@ -155,4 +155,4 @@ def list_triples(workspace: Workspace, given: ListTriples) -> Outcome:
     )
     table = view.table(Result(POSITIONS, tuple(shown)), len(shown), clip=not given.unclipped)
     more = " or more" * (len(triples) == MAX_CANDIDATES)
-    return Outcome(f"{amount(len(triples), 'triple')}{more}{where}:\n{table}")
+    return Outcome(f"{counted(len(triples), 'triple')}{more}{where}:\n{table}")

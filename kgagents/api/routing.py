@@ -18,7 +18,7 @@ from ..core.errors import ConfigError, InputError
 from ..core.settings import Config
 from ..core.trace import Step
 from ..core.watching import Listener
-from ..knowledge.answer import Answer, checked_question
+from ..knowledge.answer import Answer, checked_question, follow_up_text
 from ..knowledge.opened import OpenGraph
 from ..llm.chat import ChatModel
 from ..planner.asking import ask_planner
@@ -121,7 +121,7 @@ def _handing_over(
         later = answer.follow_up(more)
         if later.sparql and (later.confidence or 0) >= (config.planner_threshold or 0):
             return _handing_over(later, f"{question} {more}", config, model, on_step)
-        whole = f"{question}\nThat was answered by:\n{answer.sparql}\nNow: {more}"
+        whole = follow_up_text(question, answer.sparql, more)
         return _by_agent([answer._graph], whole, config, model, on_step)
 
     return replace(answer, _follow_up=follow_up)

@@ -81,7 +81,7 @@ def _client(cluster: object) -> Iterator[Any]:
         from distributed import Client
         from distributed.comm.addressing import get_address_host_port
     except ImportError:
-        raise ConfigError('A cluster needs Dask: pip install "kgagents[dask]".') from None
+        raise ConfigError('A cluster needs Dask. In a clone: pip install ".[dask]"') from None
     if isinstance(cluster, Client):
         yield cluster
         return

@@ -7,10 +7,12 @@ __all__ = ['app', 'main']
 
 # %% ../../nbs/cli/09_main.ipynb #688bb150
 import sys
+from typing import Annotated
 
 import typer
 from dotenv import load_dotenv
 
+import kgagents
 from kgagents.cli import (
     asking,
     benchmarks,
@@ -46,6 +48,20 @@ for _panel, _module, _names in [
     for _name in _names.split():
         app.command(rich_help_panel=_panel)(getattr(_module, _name))
 app.add_typer(grisp.app, name="grisp", rich_help_panel="Preparing a graph")
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"kgagents {kgagents.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None: ...
 
 
 def main() -> None:

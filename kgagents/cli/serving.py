@@ -35,7 +35,7 @@ def _served(
     from kgagents.core.config import changed
 
     if not all(map(find_spec, ["fastapi", "mcp", "uvicorn", "websockets"])):
-        raise ConfigError('Serving needs more packages: pip install "kgagents[server]".')
+        raise ConfigError('Serving needs more packages. In a clone: pip install ".[server]"')
     given: dict[str, object] = {"host": host, "port": port}
     if sources:
         catalogues = {Path(one).resolve().stem: one for one in sources} if federate else {}

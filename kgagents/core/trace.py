@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from .arguments import explaining
 from .errors import InputError
 from .files import read_json, stamped, unstamped, write_atomically
 
@@ -98,11 +99,13 @@ class Trace:
         """Return the trace as JSON values."""
         return stamped("trace", TRACE_VERSION, {"steps": [asdict(step) for step in self.steps]})
 
+    @explaining
     def save(self, path: str | Path) -> None:
         """Write the trace to a JSON file."""
         write_atomically(path, json.dumps(self.to_dict()))
 
     @staticmethod
+    @explaining
     def load(path: str | Path) -> "Trace":
         """Read a trace that `save` wrote."""
         return trace_from(read_json(path), path)

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from ..core.config import validated
-from ..core.errors import ConfigError, QueryError
+from ..core.errors import ConfigError, ModelError, QueryError
 from ..core.files import asset
 from ..core.settings import Config, Settings
 from ..core.trace import Step, Trace, record
@@ -62,7 +62,11 @@ class Consultant:
                 self.trace,
                 Step("model", stage.capitalize(), reply.text, data=data, usage=reply.usage),
             )
+            if reply.refusal:
+                raise ModelError(f"The model refused: {reply.refusal}")
             try:
+                if reply.truncated:
+                    raise QueryError("The reply was cut off at max_completion_tokens. Be brief.")
                 return read(reply.text)
             except (ConfigError, QueryError) as error:
                 self.last_fault = str(error)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from ..core.arguments import explaining
 from ..core.errors import ConfigError, InputError
 from ..core.settings import Config
 from .catalogue import Catalogue, open_catalogue
@@ -103,12 +104,14 @@ class Federation:
         columns = ["source", "target", "kind", "property", "key", "share"]
         return pd.DataFrame(map(vars, self._opened.catalogue.links), columns=columns)
 
+    @explaining
     def query(self, sparql: str, *, timeout: float | None = None) -> "pd.DataFrame":
         """Run a SELECT or ASK whose SERVICE blocks have the `url`s of members."""
         if timeout is not None and timeout <= 0:
             raise InputError(f"timeout must be a number above 0, not {timeout!r}.")
         return result_frame(self._opened.run(sparql, timeout))
 
+    @explaining
     def refresh(self, name: str) -> None:
         """Profile one endpoint again, after its data has changed."""
         old = self._opened

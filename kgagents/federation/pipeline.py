@@ -24,7 +24,7 @@ from .sketches import TRIAL_BUDGET
 from .stages import Draft, Stages
 from ..graph.prefixes import Prefixes
 from ..graph.terms import Result
-from ..knowledge.answer import Answer, checked_question, make_answer
+from ..knowledge.answer import Answer, checked_question, follow_up_text, make_answer
 from ..llm.chat import ChatModel
 from ..planner.asking import remark
 from ..query.compiler import compile_query
@@ -56,6 +56,17 @@ class _Run:
             )
         record(self.trace, Step("query", "Federated query", sparql=sparql))
         return _Outcome(draft, sparql, engine.run(draft.query, tell=partial(record, self.trace)))
+
+    def attempted(self, draft: Draft) -> _Outcome | None:
+        """Run a draft. If its query is at fault, rather than an endpoint, say so in `lacking`."""
+        try:
+            return self.tried(draft)
+        except (EndpointError, QueryTimeout):
+            raise
+        except QueryError as error:
+            record(self.trace, Step("notice", "The query failed", error=str(error)))
+            self.stages.lacking = str(error)
+            return None
 
     def diagnosis(self, outcome: _Outcome) -> Diagnosis:
         found = diagnose(outcome.draft.query, self.catalogue, self.stages.federation.engine)
@@ -95,17 +106,9 @@ class _Run:
                 continue
             if again := next((one for one in doubted if one.draft.query == draft.query), None):
                 return again
-            try:
-                outcome = self.tried(draft)
-            except (EndpointError, QueryTimeout):
-                raise
-            except QueryError as error:
-                record(self.trace, Step("notice", "The query failed", error=str(error)))
-                self.stages.lacking = str(error)
-                fault, last = (
-                    Diagnosis("wrong_query", str(error)),
-                    compile_query(draft.query, Prefixes()),
-                )
+            if (outcome := self.attempted(draft)) is None:
+                fault = Diagnosis("wrong_query", self.stages.lacking)
+                last = compile_query(draft.query, Prefixes())
                 continue
             if not is_suspicious(draft.query, outcome.result):
                 return outcome
@@ -127,12 +130,8 @@ class _Run:
         for choice in self.stages.discovery()[:1]:
             self.choices = [choice]
             for draft in self.stages.written(self.stages.consultant, choice.around):
-                try:
-                    return self.tried(draft)
-                except (EndpointError, QueryTimeout):
-                    raise
-                except QueryError as error:
-                    self.stages.lacking = str(error)
+                if outcome := self.attempted(draft):
+                    return outcome
         return None
 
 # %% ../../nbs/federation/21_pipeline.ipynb #a46e0af2
@@ -196,7 +195,7 @@ def ask_federation(
 
     def follow_up(earlier: _Outcome, more: str) -> Answer:
         if earlier.draft.candidate is None:
-            more = f"{question}\nThat was answered by:\n{earlier.sparql}\nNow: {more}"
+            more = follow_up_text(question, earlier.sparql, more)
         return ask_federation(federation, more, config, model, on_step, earlier.draft)
 
     with watched_trace(on_step) as trace:

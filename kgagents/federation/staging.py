@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pyoxigraph
 
-from ..core.errors import QueryError
+from ..core.errors import QueryError, counted
 from ..core.files import cache_folder
 from ..core.settings import GraphConfig
 from ..core.trace import Step
@@ -166,7 +166,7 @@ class _Staging:
         result = self.catalogue.run(
             name, sparql, max(0.01, round(self.gateway.deadline - time.monotonic(), 2))
         )
-        self.tell(Step("query", name, f"{len(result.rows):,} rows", sparql[:2000]))
+        self.tell(Step("query", name, counted(len(result.rows), "row"), sparql[:2000]))
         if self.budget is not None:
             self.budget -= len(result.rows)
             if self.budget < 0:
@@ -234,7 +234,7 @@ class Engine:
         if len(names) == 1:
             sparql = compile_query(with_groups(query, _unwrapped), self._catalogue.prefixes(names))
             result = self._catalogue.run(names[0], sparql, timeout)
-            tell(Step("query", names[0], f"{len(result.rows):,} rows", sparql[:2000]))
+            tell(Step("query", names[0], counted(len(result.rows), "row"), sparql[:2000]))
             return result
         query = tighten(query)
         with closing(Gateway((), self._config, timeout)) as gateway:

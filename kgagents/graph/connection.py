@@ -7,6 +7,7 @@ __all__ = ['LARGE_BYTES', 'Store', 'Connection', 'is_url', 'default_name', 'conn
 
 # %% ../../nbs/graph/18_connection.ipynb #fd23e8fb
 import json
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -150,4 +151,6 @@ def connect(options: GraphConfig, config: Config, *, refresh: bool = False) -> C
     named = options.model_copy(update={"kg": name})
     connection = (_connect_endpoint if is_remote else _connect_files)(name, named, config, refresh)
     connection.edition.remove_others()
+    if not connection.schema.properties:
+        logging.getLogger("kgagents").warning("%s holds no triples. Check the source.", name)
     return connection

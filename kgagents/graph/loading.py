@@ -130,7 +130,9 @@ def _reason(error: SyntaxError) -> str:
 def _explained(file: SourceFile) -> Iterator[None]:
     def fault(line: int | None, reason: str, advice: str = "") -> GraphError:
         place = f"{file.path}, line {line}" if line else str(file.path)
-        advice = advice or f"Correct it, or set format (--format) if this is not {file.syntax}."
+        advice = advice or (
+            f"Correct it; if this is not {file.syntax}, rename the file or set format (--format)."
+        )
         return GraphError(f"{place}: {reason[:300].rstrip('.')}. {advice}")
 
     try:
@@ -138,6 +140,9 @@ def _explained(file: SourceFile) -> Iterator[None]:
     except SyntaxError as error:
         is_sloppy = re.search(r"Invalid IRI|parsing IRI|No scheme found|language tag", error.msg)
         advice = "To load sloppy IRIs, set lenient=True (--lenient)." if is_sloppy else ""
+        with _opened(file.path) as raw:
+            if re.match(rb"\s*<(!doctype html|html)", raw.read(100), re.IGNORECASE):
+                raise fault(None, "a web page, not RDF", "Download the raw file.") from None
         raise fault(_failing_line(file, error), _reason(error), advice) from None
     except xml.sax.SAXParseException as error:
         raise fault(error.getLineNumber(), error.getMessage()) from None

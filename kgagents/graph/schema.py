@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter
 
-from ..core.errors import InputError, QueryError
+from ..core.errors import GraphError, InputError, QueryError
 from ..core.files import read_text, write_atomically
 from .shapes import Kind, Shape, profile
 from .sources import digest
@@ -159,6 +159,8 @@ class Schema:
 
     def _rows(self, sparql: str) -> list[tuple[str, str]]:
         rows = self._backend.run(sparql, timeout=self._timeout).rows
+        if rows and len(rows[0]) != 2:
+            raise GraphError("The reply does not fit the query. Is this a SPARQL endpoint's URL?")
         return [(first.value, second.value) for first, second in rows if first and second]
 
     def _kept(

@@ -46,6 +46,8 @@ def _syntax(path: Path, chosen: str | None) -> str:
     known = ", ".join(dict.fromkeys(SYNTAXES.values()))
     if chosen:
         raise GraphError(f"Unknown format {chosen!r}. Use one of: {known}.")
+    if spelling in ("csv", "tsv", "xlsx", "xls", "parquet"):
+        raise GraphError(f"{path} is a table. Make a graph of it with map_tables (kgagents map).")
     raise GraphError(
         f"The name of {path} does not tell its RDF syntax. Unpack it if it is an archive other "
         f"than .gz, or set format (--format) to one of: {known}."

@@ -21,10 +21,13 @@ from ..core.watching import Advance
 def _model_file(model: str, name: str) -> str:
     if (folder := Path(model).expanduser()).is_dir():
         return str(folder / name)
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
-    kept = try_to_load_from_cache(model, name)
-    return kept if isinstance(kept, str) else str(hf_hub_download(model, name))
+    if isinstance(kept := hub.try_to_load_from_cache(model, name), str):
+        return kept
+    # With no network this fails at once, where a download would retry for half a minute.
+    hub.get_hf_file_metadata(hub.hf_hub_url(model, name))
+    return str(hub.hf_hub_download(model, name))
 
 # %% ../../nbs/index/03_embedding.ipynb #22943315
 Vectors = NDArray[np.float32]

@@ -9,6 +9,7 @@ __all__ = ['describe', 'Labels']
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from ..core.errors import QueryError
 from ..graph.terms import Backend, Term, iri, name_from_iri, term_text, values_text
@@ -47,8 +48,8 @@ def describe(
 class Labels:
     """The best name of each IRI, remembered once read."""
 
-    def __init__(self, backend: Backend, naming: Naming) -> None:
-        self._backend, self._naming = backend, naming
+    def __init__(self, backend: Backend, naming: Naming, *, is_local: bool = False) -> None:
+        self._backend, self._naming, self._is_local = backend, naming, is_local
         self._known: dict[str, str | None] = {}
 
     def stated(self, iris: Iterable[str]) -> dict[str, str]:
@@ -61,6 +62,19 @@ class Labels:
             for value, names, _ in describe(self._backend, self._naming, fresh):
                 known[value] = names[0] if names else None
         return {value: label for value in wanted if (label := known.get(value))}
+
+    @cached_property
+    def of_blank_nodes(self) -> dict[str, str]:
+        """Labels by `_:id`. An endpoint has none, since its ids hold for one result only."""
+        statements: defaultdict[str, list[tuple[str, Term]]] = defaultdict(list)
+        for name in self._naming.roles if self._is_local else ():
+            where = f"?s {term_text(iri(name))} ?o FILTER(isBlank(?s) && isLiteral(?o))"
+            with suppress(QueryError):
+                for node, value in self._backend.run(f"SELECT ?s ?o {{ {where} }}").rows:
+                    if node and value:
+                        statements[f"_:{node.value}"].append((name, value))
+        names = {node: self._naming.names(own)[0] for node, own in statements.items()}
+        return {node: own[0] for node, own in names.items() if own}
 
     def __call__(self, iris: Iterable[str]) -> dict[str, str]:
         """Return a label for every IRI: the graph's, or else the IRI's own last words."""

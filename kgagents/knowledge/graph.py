@@ -8,6 +8,7 @@ __all__ = ['searched', 'KnowledgeGraph', 'opened_of']
 # %% ../../nbs/knowledge/06_graph.ipynb #cf51e499
 from typing import TYPE_CHECKING, Self
 
+from ..core.arguments import explaining
 from ..core.errors import InputError
 from ..index.items import Hit
 from .opened import INDICES, OpenGraph
@@ -80,11 +81,13 @@ class KnowledgeGraph:
         """What the graph is called in traces and to a model."""
         return self._opened.name
 
+    @explaining
     def search(self, text: str, *, index: str | None = None, limit: int = 10) -> "pd.DataFrame":
         """Find things by name. `index` is entities, classes, properties or literals; else all."""
         _check_positive(limit=limit)
         return _search_frame(self._opened, _text("text", text), index, limit)
 
+    @explaining
     def shape(
         self, name: str, *, query: str | None = None, page: int | None = None
     ) -> "pd.DataFrame":

@@ -26,6 +26,7 @@ from ..index.naming import Naming
 from ..index.search import SearchIndex, build_index
 from .prepared import enriched, named_indices, resolved
 from ..query.context import CheckContext
+from ..query.nesting import nested
 
 # %% ../../nbs/knowledge/01_opened.ipynb #a97dbf8d
 _HARVESTS = {
@@ -35,6 +36,7 @@ _HARVESTS = {
     "literals": (harvest.literal_items, 1000),
 }
 INDICES = tuple(_HARVESTS)
+_WORTH_NESTING = 50_000  # triples; below this, parsing a query costs more than it saves
 
 # %% ../../nbs/knowledge/01_opened.ipynb #e6757157
 class OpenGraph:
@@ -52,13 +54,16 @@ class OpenGraph:
         self.naming = Naming(self.schema.properties, chosen, options.languages, variants, unindexed)
         self.named_indices = named_indices(options)
         self.label_properties = self.naming.label_properties
-        self.labels = Labels(connection.backend, self.naming)
+        self.labels = Labels(connection.backend, self.naming, is_local=not connection.address)
         self._indices: dict[str, SearchIndex] = {}
         self._lock = threading.Lock()
 
     def run(self, sparql: str, timeout: float | None = None) -> Result:
         """Return the whole result of a query, which need not declare the known prefixes."""
-        return self.connection.backend.run(self.prefixes.declare(sparql), timeout=timeout)
+        sparql = self.prefixes.declare(sparql)
+        if not self.connection.address and sum(self.schema.properties.values()) > _WORTH_NESTING:
+            sparql = nested(sparql)
+        return self.connection.backend.run(sparql, timeout=timeout)
 
     def label(self, iri: str) -> str:
         """Return what an IRI is called."""

@@ -22,7 +22,8 @@ def _value(term: Term | None, names: Mapping[str, str]) -> object:
     if term is None:
         return None
     if term.kind != "literal":
-        return names.get(term.value, term.value) if term.kind == "iri" else f"_:{term.value}"
+        text = term.value if term.kind == "iri" else f"_:{term.value}"
+        return names.get(text, text)
     with suppress(ValueError, KeyError):
         if term.datatype in INTEGER_TYPES or term.datatype == XSD + "gYear":
             return int(term.value)
@@ -64,5 +65,7 @@ def result_frame(result: Result, names: Mapping[str, str] | None = None) -> "pd.
 
 # %% ../../nbs/knowledge/02_tables.ipynb #8e74349a
 def labelled_frame(result: Result, labels: Labels) -> "pd.DataFrame":
-    """Return `result_frame` with each IRI that the graph names replaced by its label."""
-    return result_frame(result, labels.stated(result.iris()))
+    """Return `result_frame` with each node that the graph names replaced by its label."""
+    has_blanks = any(term and term.kind == "blank" for row in result.rows for term in row)
+    blanks = labels.of_blank_nodes if has_blanks else {}
+    return result_frame(result, labels.stated(result.iris()) | blanks)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..core.errors import InputError, ModelError, suggestion
-from ..core.files import write_atomically
+from ..core.files import stamped, write_atomically
 from ..core.trace import Step, record
 from .aligning import Proposal
 from .compiling import compile_plan
@@ -24,6 +24,7 @@ from kgagents.mapping.executing import (
     Executor,
     record_check,
 )
+from .folders import write_json
 from .ontology import Ontology
 from .plans import Check, Fault
 from .profiles import Profile
@@ -159,10 +160,8 @@ class Loop:
         rows = f"Rows: {sum(table.rows for table in tables.values()):,}{', a sample' * is_large}."
         record(self.executor.trace, Step("ground", f"Attempt {number}", rows))
         path = debug / f"attempt_{number}.yaml"
-        write_atomically(
-            path.with_suffix(".plan.json"),
-            proposal.plan.model_dump_json(indent=1, exclude_defaults=True),
-        )
+        plan = proposal.plan.model_dump(mode="json", exclude_defaults=True)
+        write_json(path.with_suffix(".plan.json"), stamped("attempt", 1, {"plan": plan}))
         if is_large:
             done = self._execute(proposal, path, tables, debug)
         else:

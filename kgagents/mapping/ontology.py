@@ -89,6 +89,17 @@ class Ontology:
                 below[parent].append(kind)
         return below
 
+    def admitting(self, names: Collection[str | None]) -> "Ontology":
+        """Return the ontology with those standard annotation properties that a user has named."""
+        named = {self.prefixes.expand(str(name)) or name for name in names}
+        added = {
+            iri: Property(iri, (name_from_iri(iri),), kind="data", is_minor=True)
+            for iri in (LABEL, ALIAS, RDFS + "comment", SKOS + "prefLabel")
+            if iri in named
+        }
+        properties, mentioned = {**added, **self.properties}, self.mentioned | {*added}
+        return replace(self, properties=properties, mentioned=mentioned)
+
     def short(self, iri: str) -> str:
         """Return an IRI as people and models see it."""
         return self.prefixes.shorten(iri)

@@ -230,6 +230,7 @@ def run_pipeline(request: Request, on_step: Listener | None = None) -> MappingRu
     with watched_trace(on_step) as trace, database() as db:
         store, prefixes = request.ontology() if request.ontology else (pyoxigraph.Store(), {})
         ontology = read_ontology(store, prefixes) if request.ontology else Ontology()
+        ontology = ontology.admitting(request.pins.values())
         gold = triples_of(load_rdf([request.gold], request.config)[0]) if request.gold else None
         size = f"Classes: {len(ontology.classes):,}. Properties: {len(ontology.properties):,}."
         record(trace, Step("input", "Read the ontology", size))

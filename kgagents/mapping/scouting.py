@@ -78,8 +78,10 @@ class Slot:
 
 def language_in(name: str) -> str | None:
     """Return the language that the name of a column or table ends in, as in `title_fr`."""
-    words = words_of(name)
-    return words[-1] if len(words) > 1 and words[-1] in _LANGUAGES else None
+    # Only a word that is set apart counts: `aliases` is not "alias" in Spanish.
+    ending = re.search(r"(?:[\W_]([A-Za-z]{2})|[a-z]([A-Z][A-Za-z]))[\W_\d]*$", name)
+    code = (ending[1] or ending[2]).lower() if ending else None
+    return code if code in _LANGUAGES and words_of(name)[1:][-1:] == (code,) else None
 
 
 def table_words(name: str) -> Words:

@@ -15,12 +15,11 @@ from ..bench.loading import MANIFEST_FILE, RunSource, load_results
 from ..bench.manifest import read_manifest
 from ..bench.mapping import TASK, score_graph
 from ..bench.results import Results
-from ..core.errors import InputError
+from ..core.errors import InputError, counted
 from ..core.settings import Config
 from .report import Report
 from .sections import legend, mean_cell
 from ..ui.markup import fill
-from ..ui.text import counted
 
 # %% ../../nbs/reports/40_mapping.ipynb #5b827dca
 _TITLES = {

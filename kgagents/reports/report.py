@@ -16,11 +16,10 @@ from ..bench.results import Results
 from ..bench.tuning import SEARCH_FILE, Search, load_search
 from ..bench.verdicts import named_runs
 from ..core.arguments import explaining
-from ..core.errors import InputError, suggestion
+from ..core.errors import InputError, counted, suggestion
 from ..core.files import write_atomically
 from . import ranking, sections
 from ..ui.markup import fill
-from ..ui.text import counted
 
 # %% ../../nbs/reports/06_report.ipynb #43d0611d
 @dataclass(frozen=True, repr=False)

@@ -11,6 +11,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ..api.tasks import Done
+from ..core.errors import counted
 from ..core.trace import Step, Trace
 from ..knowledge.answer import Answer
 from ..query.names import iris_used
@@ -84,7 +85,7 @@ def _answer_fields(answer: Answer) -> Json:
         "explanation": None if answer.sparql else answer.text,
         "endpoint": graph.connection.address,
         "endpoints": answer.endpoints,
-        "result": "\n".join([f"{len(answer.rows):,} rows", *lines]) if answer.sparql else None,
+        "result": "\n".join([counted(len(answer.rows), "row"), *lines]) if answer.sparql else None,
         "selections": [{"identifier": value, "label": label} for value, label in used.items()],
         "rows": rows,
         "size": len(answer.rows),

@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from ..api.routing import answer_question, chosen_model
+from ..api.routing import answer_question, chosen_model, grisp_folder
 from ..api.running import Stoppable, Stopped
 from ..api.tasks import Done, answered, perform, task_input, task_named
 from ..api.verbs import federate
@@ -109,7 +109,7 @@ def _followed_up(
     listener: Stoppable,
 ) -> Done:
     task, question = task_named(request.task), checked_question(request.input)
-    if config.model or task != "sparql-qa":
+    if (config.model and not grisp_folder(config)) or task != "sparql-qa":
         told = [
             f"Earlier question: {asked}\nIts answer:\n{text[:1500]}\n" for asked, text in turns[-4:]
         ]

@@ -8,9 +8,9 @@ __all__ = ['AnswerView', 'answer_view']
 # %% ../../nbs/ui/08_answers.ipynb #e37a48dd
 from dataclasses import dataclass
 
+from ..core.errors import counted
 from ..knowledge.answer import Answer
 from .tables import TextTable, text_table
-from .text import counted
 
 # %% ../../nbs/ui/08_answers.ipynb #5fcd6989
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 
+from ..core.errors import counted
 from .outline import Arrow, Box, Outline
-from .text import counted
 
 # %% ../../nbs/ui/06_diagram.ipynb #de133dff
 _CELLS = [complex(column, row) for row in range(3) for column in range(4)]

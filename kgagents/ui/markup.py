@@ -13,9 +13,10 @@ from functools import cache
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
+from ..core.errors import counted
 from ..core.files import asset
 from ..core.trace import Step
-from .text import counted, is_web_address, sparql_pieces
+from .text import is_web_address, sparql_pieces
 
 # %% ../../nbs/ui/01_markup.ipynb #3628774b
 def _asset(name: str) -> str:

@@ -16,8 +16,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..core.errors import counted
 from ..core.trace import Step, Trace
-from .text import counted, sparql_pieces, visible
+from .text import sparql_pieces, visible
 
 if TYPE_CHECKING:
     import pandas as pd
