@@ -6,6 +6,7 @@
 __all__ = ['Line', 'Task', 'RunOptions', 'Job', 'budget_for', 'attempts', 'run_into', 'run_benchmark']
 
 # %% ../../nbs/bench/10_runner.ipynb #a6c092d6
+import math
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -22,7 +23,7 @@ from .manifest import Manifest, read_manifest, refuse_changes, write_manifest
 from .pacing import Budget, PacedModel, Throttle
 from .record import Case, Record, blank_record, record_line
 from .results import Results
-from .workers import completed, started_workers
+from .workers import Batches, completed, started_workers
 from ..core.errors import Error, InputError
 from ..core.settings import Price, Settings
 from ..core.trace import Usage, trace_from
@@ -88,6 +89,18 @@ def _crash(job: Job, case: Case, error: Exception) -> Line:
     return job.line(record)
 
 
+def _attempt_each(job: Job, throttle: Throttle | float, cases: Sequence[Case]) -> list[Line]:
+    lines = []
+    for case in cases:
+        try:
+            lines.append(_attempt(job, throttle, case))
+        except Error:
+            raise
+        except Exception as error:  # One question's fault must not cost the other results.
+            lines.append(_crash(job, case, error))
+    return lines
+
+
 def _usage(line: Line) -> Usage:
     return trace_from(line.get("trace"), f"The result {line['id']!r}").usage
 
@@ -109,15 +122,19 @@ def attempts(
         with started_workers(options.concurrency, options.cluster) as workers:
             pace = throttle if options.cluster is None else interval * workers.slots
             affordable = takewhile(lambda _: not budget.exhaustion, cases)
-            for case, future in completed(partial(_attempt, job, pace), affordable, workers):
+            batches = Batches(affordable, len(cases), workers.slots)
+            for batch, future in completed(partial(_attempt_each, job, pace), batches, workers):
                 try:
-                    line = future.result()
+                    lines = future.result()
                 except Error:
                     raise
-                except Exception as error:  # One question's fault must not cost the other results.
-                    line = _crash(job, case, error)
-                budget.spent += _usage(line)
-                yield line
+                except Exception as error:  # such as a question that kills its workers
+                    lines = [_crash(job, case, error) for case in batch]
+                if options.cluster is not None and not job.model:
+                    batches.fit([line.get("seconds") or math.inf for line in lines])
+                for line in lines:
+                    budget.spent += _usage(line)
+                    yield line
     finally:
         throttle.closed.set()
 
