@@ -199,7 +199,7 @@ def test_the_command_line_trains_on_generated_questions_and_asks(towns, stand_in
         return done.stdout
 
     assert "Kept step 4" in run("grisp", "train", "towns", "--out", "model", "--steps", "8")
-    assert "What is the river of Łódź?" in str(stand_in.batches)
+    assert "select A begin [ Łódź] [ river] A end" in str(stand_in.batches)
     assert "ner" in run("ask", "towns", ASKED, "--model", "grisp:model")
 
 

@@ -18,7 +18,7 @@ from ..core.watching import progress
 from ..graph.terms import Term
 from .allowed import Outline
 from .choices import NONE, choice_prompt, options_for, skeleton_prompt
-from .pairs import Pair
+from .pairs import Pair, partly
 from kgagents.grisp.skeletons import (
     MAX_PLACEHOLDER_CHARACTERS,
     Placeholder,
@@ -110,14 +110,17 @@ class Maker:
         slot = self._chance.choice(slots)
         before = {one: pair.filled[one] for one in slots[: slots.index(slot)]}
         within = outline.allowed(slot, before, probes, loosely=outline.may_be_empty)
-        found = options_for(self._graph, slot, outline.indices(slot), within)
+        # Faced with a new wording, a model copies the question's words in place of a label.
+        is_loose = pair.filled[slot] not in pair.entities and self._chance.random() < 0.5
+        named = Placeholder(partly(slot.text, self._chance)) if is_loose else slot
+        found = options_for(self._graph, named, outline.indices(slot), within)
         options = [option for option in found if option.term not in self._banned]
         target = next((one.text for one in options if one.term == pair.filled[slot]), NONE)
         if self._chance.random() < _SHARE_OF_NONE:
             options, target = [option for option in options if option.text != target], NONE
         self._chance.shuffle(options)
         iris = _iris(*pair.filled.values(), *(option.term for option in options))
-        prompt = choice_prompt(pair.question, slot, options)
+        prompt = choice_prompt(pair.question, named, options)
         return Example("choice", prompt, target, iris) if options else None
 
     def examples(self, pairs: Sequence[Pair], swaps: int) -> list[Example]:

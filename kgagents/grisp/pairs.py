@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['MAX_QUESTION_CHARACTERS', 'MAX_SKELETON_CHARACTERS', 'PairSource', 'Pair', 'span_of', 'pair_of', 'records_of',
-           'read_pairs', 'generated_records']
+           'read_pairs', 'partly', 'generated_records']
 
 # %% ../../nbs/grisp/05_pairs.ipynb #4813863f
 import json
 import logging
+import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from typing import TypeAlias, cast
 from rapidfuzz import fuzz
 
 from ..agent.assignments import Setting
-from ..agent.generating import generate
+from ..agent.generating import Generated, generate
 from ..core.errors import EndpointError, InputError, QueryError
 from ..core.files import read_text
 from ..core.trace import Trace
@@ -37,7 +38,9 @@ from kgagents.grisp.skeletons import (
 from ..index.items import Item
 from ..index.words import normalize
 from ..knowledge.opened import INDICES, OpenGraph
+from ..planner.english import FUNCTION_WORDS
 from ..query import ir
+from ..query.reading import read_sparql
 from ..scoring.questions import question_from
 from ..scoring.records import Located, RecordSource, read_records
 
@@ -171,12 +174,28 @@ def read_pairs(graph: OpenGraph, records: Sequence[Located]) -> list[tuple[Locat
     return pairs
 
 
+def partly(label: str, chance: random.Random) -> str:
+    """Return a run of a label's words, as people shorten "place of birth" to "birth"."""
+    words = label.split()
+    telling = [place for place, word in enumerate(words) if word.lower() not in FUNCTION_WORDS]
+    if not telling:
+        return label
+    kept = chance.choice(telling)
+    return " ".join(words[chance.randint(0, kept) : chance.randint(kept + 1, len(words))])
+
+
+def _wording(graph: OpenGraph, made: Generated, chance: random.Random) -> str:
+    """Return one of several wordings, or a model would learn the templates by heart."""
+    shortened = re.sub(r'"([^"]*)"', lambda role: partly(role[1], chance), made.question)
+    reading = read_sparql(made.sparql, graph.label) or shortened
+    text = chance.choice([made.question.replace('"', ""), shortened, reading])
+    return chance.choice([text, text[0].lower() + text[1:]])
+
+
 def generated_records(graph: OpenGraph, wanted: int, seed: int) -> list[Located]:
-    """Return questions made from templates, without the quotes that nobody would type."""
+    """Return questions made from templates."""
     with progress("Generating questions", None, "step"):
         made = generate(Setting([graph], graph.config, None, Trace()), wanted, seed)
-    return [
-        Located(f"Generated question {n}", {"question": text, "sparql": one.sparql})
-        for n, one in enumerate(made, 1)
-        for text in [one.question.replace('"', "")]
-    ]
+    chance = random.Random(seed)
+    records = ({"question": _wording(graph, one, chance), "sparql": one.sparql} for one in made)
+    return [Located(f"Generated question {n}", one) for n, one in enumerate(records, 1)]
