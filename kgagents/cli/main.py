@@ -6,6 +6,7 @@
 __all__ = ['app', 'main']
 
 # %% ../../nbs/cli/09_main.ipynb #688bb150
+import gc
 import sys
 from typing import Annotated
 
@@ -67,6 +68,8 @@ def _options(
 def main() -> None:
     """Run the command line, with the variables of `./.env` that are not set already."""
     register()
+    # Imports and a graph's sample make a million lasting objects, which need no looking over.
+    gc.set_threshold(100_000)
     try:
         try:
             load_dotenv(".env", encoding="utf-8-sig")

@@ -9,6 +9,7 @@ __all__ = ['copied', 'write_columns', 'column_rows']
 import glob
 import os
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -29,6 +30,13 @@ _BATCH = 200
 _MAX_LINE_BYTES = 1_000_000  # a longer literal is neither a name nor a value to search for
 
 
+def _bounded(line: bytes) -> bytes:
+    """Return a line, with no object if it is too long: the triple still counts."""
+    if len(line) < _MAX_LINE_BYTES:
+        return line
+    return b"%s %s _:%x .\n" % (*line.split(b" ", 2)[:2], zlib.crc32(line))
+
+
 def copied(quads: Iterable[Quad], copy: IO[bytes], has_graphs: bool) -> Iterator[Quad]:
     """Yield `quads`, and write them to `copy` as N-Triples."""
 
@@ -38,7 +46,7 @@ def copied(quads: Iterable[Quad], copy: IO[bytes], has_graphs: bool) -> Iterator
             triples = [quad.triple for quad in batch] if has_graphs else batch
             text = pyoxigraph.serialize(triples, format=RdfFormat.N_TRIPLES) or b""
             if len(text) > _MAX_LINE_BYTES:
-                text = b"".join(t for t in text.splitlines(True) if len(t) < _MAX_LINE_BYTES)
+                text = b"".join(map(_bounded, text.splitlines(True)))
             copy.write(text)
             yield batch
 
@@ -79,11 +87,11 @@ def _inside(iri: str) -> str:
 
 _SPLIT = f"""COPY (
 WITH terms AS (
-  SELECT line, string_split(line, ' ') AS parts, string_split(line, '"')[-1] AS tail,
-    starts_with(parts[3], '"') AS is_literal
+  SELECT line, string_split(line, ' ') AS parts, starts_with(parts[3], '"') AS is_literal,
+    CASE WHEN is_literal THEN string_split(line, '"')[-1] END AS tail
   FROM read_csv($source, columns = {{line: 'TEXT'}}, delim = '\t', quote = '', escape = '',
     header = false, auto_detect = false))
-SELECT hash(line) AS mark,
+SELECT md5_number_lower(line) AS mark,  -- hash() collides on lines that differ in a few digits
   CASE WHEN starts_with(line, '<') THEN {_inside("parts[1]")} END AS subject,
   {_inside("parts[2]")} AS property,
   CASE WHEN is_literal THEN left(substr(line, strpos(line, '"')), -length(tail)) ->> '$'

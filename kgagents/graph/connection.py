@@ -106,9 +106,9 @@ def _connect_files(name: str, options: GraphConfig, config: Config, refresh: boo
     backend = LocalStore(folder / "data", options.allow_hosts, config)
     declared = cast(dict[str, str], read_json(folder / "prefixes.json"))
     typing = _typing(declared, options)
-    schema = Schema(backend, edition.folder / "schema", _LOCAL_PROFILING_SECONDS, typing)
-    prefixes = _prefixes(declared, options, schema)
     columns = folder / _COLUMNS if (folder / _COLUMNS).exists() else None
+    schema = Schema(backend, edition.folder / "schema", _LOCAL_PROFILING_SECONDS, typing, columns)
+    prefixes = _prefixes(declared, options, schema)
     return Connection(name, backend, schema, prefixes, edition, content, columns=columns)
 
 # %% ../../nbs/graph/18_connection.ipynb #1df012c4

@@ -9,7 +9,7 @@ __all__ = ['SAMPLED_TRIPLES', 'is_vocabulary', 'Schema']
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,6 +17,7 @@ from pydantic import TypeAdapter
 
 from ..core.errors import GraphError, InputError, QueryError
 from ..core.files import read_text, write_atomically
+from .columns import column_rows
 from .shapes import Kind, Shape, profile
 from .sources import digest
 from .terms import OWL, RDF, RDFS, SUBCLASS, TYPE, Backend, iri, iri_text, values_text
@@ -54,7 +55,9 @@ class Schema:
         folder: Path | None = None,
         timeout: float | None = None,
         typing: tuple[str, str] = (TYPE, SUBCLASS),
+        columns: Path | None = None,
     ) -> None:
+        self._columns = columns
         self.type_property, self.subclass_property = typing
         self.is_a = "a" if typing[0] == TYPE else iri_text(typing[0])
         if folder and typing != (TYPE, SUBCLASS):
@@ -137,15 +140,23 @@ class Schema:
 
     @cached_property
     def _classes(self) -> _Counts:
-        return self._kept(
-            "classes", _COUNTS, lambda: self._count(f"?s {self.is_a} ?key FILTER(isIRI(?key))")
-        )
+        where = f"?s {self.is_a} ?key FILTER(isIRI(?key))"
+        keys = "SELECT value FROM triples WHERE property = $typing AND datatype IS NULL"
+        find = partial(self._count, where, keys, typing=self.type_property)
+        return self._kept("classes", _COUNTS, find)
 
     @cached_property
     def _properties(self) -> _Counts:
-        return self._kept("properties", _COUNTS, lambda: self._count("?s ?key ?o"))
+        find = partial(self._count, "?s ?key ?o", "SELECT property FROM triples")
+        return self._kept("properties", _COUNTS, find)
 
-    def _count(self, where: str) -> _Counts:
+    def _count(self, where: str, keys: str, **values: str) -> _Counts:
+        """Count by `?key` in SPARQL or, many times faster, the same `keys` in SQL."""
+        if self._columns:
+            sql = f"SELECT key, count(*) AS n FROM ({keys}) AS t(key) WHERE key IS NOT NULL"
+            sql += " GROUP BY key ORDER BY n DESC, key"
+            return dict(column_rows(self._columns, sql, **values)), True
+
         def counts(pattern: str) -> dict[str, int]:
             rows = self._rows(f"SELECT ?key (COUNT(*) AS ?n) {{ {pattern} }} GROUP BY ?key")
             return dict(

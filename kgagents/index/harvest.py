@@ -13,7 +13,7 @@ from ..graph.connection import Connection
 from ..graph.terms import OWL, RDF, RDFS, Term, iri, name_from_iri, values_text
 from .items import Item
 from .labels import describe
-from .naming import Naming
+from .naming import Naming, Role
 from .uses import MAX_NAME_CHARACTERS, node_uses, scan, text_uses
 
 # %% ../../nbs/index/09_harvest.ipynb #327e810d
@@ -80,6 +80,7 @@ def entity_items(graph: Connection, naming: Naming) -> Iterator[Item]:
 
 def literal_items(graph: Connection, naming: Naming) -> Iterator[Item]:
     """Yield the graph's short texts, commonest first, each with the properties that have it."""
-    for text, count, properties in text_uses(graph):
+    labels = [name for name, role in naming.roles.items() if role <= Role.LABEL]
+    for text, count, properties in text_uses(graph, labels):
         if text.value.strip():
             yield Item(text, text.value, (), "", count, properties)

@@ -13,7 +13,7 @@ import re
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-import snowballstemmer
+import Stemmer
 
 from ..core.files import asset
 from ..index.words import normalize
@@ -32,7 +32,7 @@ def stem(word: str) -> str:
     if word == "ids":
         return "id"
     # A stemmer holds state while it works, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(_IRREGULAR.get(word, word)))
+    return str(Stemmer.Stemmer("english", 0).stemWord(_IRREGULAR.get(word, word)))
 
 
 @cache

@@ -10,6 +10,7 @@ import json
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from ..core.errors import QueryError
@@ -26,6 +27,7 @@ MAX_PROPERTIES = 600
 MAX_CLASSES = 200
 _NODES_OF_A_CLASS = 20
 _SECONDS = 20
+_WORTH_KEEPING = 20_000
 _USEFUL_VOCABULARY = {RDFS + "label", RDFS + "comment", RDFS + "member", OWL + "sameAs"}
 _EMPTY_CLASSES = {OWL + "NamedIndividual", OWL + "Thing", RDFS + "Resource"}
 
@@ -82,16 +84,24 @@ def _part(graph: OpenGraph) -> list[Statement]:
     return list(found)
 
 
-def _kept_part(graph: OpenGraph) -> list[Statement]:
-    """Return `_part`, which takes hundreds of queries, from the graph's cache."""
+def _statements(graph: OpenGraph, is_whole: bool) -> list[Statement]:
+    found = (_whole if is_whole else _part)(graph)
+    return sorted(found, key=lambda one: (one[1], one[0].value, one[2].value))
+
+
+def _kept(graph: OpenGraph, is_whole: bool) -> list[Statement]:
+    """Return the statements from the graph's cache, where each term is written once."""
 
     def build(folder: Path) -> None:
-        (folder / "statements.json").write_text(json.dumps(_part(graph)), encoding="utf-8")
+        numbers: defaultdict[Term, int] = defaultdict(count().__next__)
+        rows = [(numbers[s], name, numbers[o]) for s, name, o in _statements(graph, is_whole)]
+        (folder / "statements.json").write_text(json.dumps([[*numbers], rows]), encoding="utf-8")
 
     state = digest(MAX_TRIPLES, graph.schema.type_property)
-    folder = built_once(graph.folder / f"planner-sample-v1-{state}", build)
-    stored = json.loads(read_text(folder / "statements.json"))
-    return [(Term(*node), name, Term(*value)) for node, name, value in stored]
+    folder = built_once(graph.folder / f"planner-sample-v2-{state}", build)
+    fields, rows = json.loads(read_text(folder / "statements.json"))
+    terms = [Term(*one) for one in fields]
+    return [(terms[node], name, terms[value]) for node, name, value in rows]
 
 
 def _is_useful(name: str) -> bool:
@@ -101,10 +111,10 @@ def _is_useful(name: str) -> bool:
 def sample_graph(graph: OpenGraph) -> Sample:
     """Return a graph's data or a part of it, without the triples that describe its schema."""
     schema = graph.schema
-    is_whole = schema.complete and sum(schema.properties.values()) <= MAX_TRIPLES
-    statements = sorted(
-        (_whole if is_whole else _kept_part)(graph), key=lambda s: (s[1], s[0].value, s[2].value)
-    )
+    size = sum(schema.properties.values())
+    is_whole = schema.complete and size <= MAX_TRIPLES
+    is_quick = is_whole and (size < _WORTH_KEEPING or graph.connection.address)
+    statements = (_statements if is_quick else _kept)(graph, is_whole)
     types: defaultdict[Term, set[str]] = defaultdict(set)
     for node, name, value in statements:
         if (
@@ -114,11 +124,12 @@ def sample_graph(graph: OpenGraph) -> Sample:
         ):
             types[node].add(value.value)
     terms = {*schema.properties, *schema.classes, *schema.parents, *schema.children}
-    described = {node for node, names in types.items() if any(map(is_vocabulary, names))}
+    meta = set(filter(is_vocabulary, set().union(*types.values())))
+    described = {node for node, names in types.items() if not meta.isdisjoint(names)}
+    useful = set(filter(_is_useful, {name for _, name, _ in statements})) - {schema.type_property}
     sample = Sample(is_whole)
     sample.types.update({n: frozenset(names) for n, names in types.items() if n not in described})
     for node, name, value in statements:
-        is_data = _is_useful(name) and name != schema.type_property
-        if is_data and node not in described and node.value not in terms:
+        if name in useful and node not in described and node.value not in terms:
             sample.pairs.setdefault(name, []).append((node, value))
     return sample

@@ -1,0 +1,67 @@
+"""Opening a large graph beside a bare bulk load, asking it, and starting the program."""
+
+import shutil
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+from library import questions
+from measuring import COMMAND, measured, median_seconds, megabytes, python
+
+import kgagents as kga
+from kgagents.core.files import demo_folder
+from kgagents.knowledge.graph import opened_of
+
+_BARE = """import sys, pyoxigraph
+pyoxigraph.Store(sys.argv[2]).bulk_load(path=sys.argv[1], format=pyoxigraph.RdfFormat.N_TRIPLES)"""
+# A search without `index` builds, or opens, all four.
+_OURS = "import sys, kgagents; assert len(kgagents.open(sys.argv[1]).search('journal'))"
+
+
+def compare_opening(graph: Path, cache: Path) -> pd.DataFrame:
+    """Return the cost of a bare load, and of opening a graph that is not yet in `cache`."""
+    bare = cache.with_name("bare")
+    rows = {"bare pyoxigraph": measured(python(_BARE, graph, bare), cache)}
+    rows["bare pyoxigraph"]["megabytes"] = megabytes(bare)
+    shutil.rmtree(bare)
+    rows["first open"] = measured(python(_OURS, graph), cache) | {"megabytes": megabytes(cache)}
+    rows["of which indices"] = {"megabytes": sum(map(megabytes, cache.glob("graphs/*/*/indices")))}
+    rows["reopening"] = {"seconds": median_seconds(python(_OURS, graph), cache)}
+    return pd.DataFrame(rows).T
+
+
+def compare_planner(graphs: Mapping[int, Path]) -> pd.DataFrame:
+    """Return the planner's times and accuracy on libraries, by their number of triples."""
+    rows = []
+    for triples, path in graphs.items():
+        with kga.open(path) as graph:
+            kga.ask(graph, "Who wrote No Such Article?")  # studies the graph and opens its indices
+            for case in questions(triples):
+                started = time.perf_counter()
+                answer = kga.ask(graph, case["question"])
+                seconds = time.perf_counter() - started
+                gold = opened_of(graph).run(case["sparql"]).lexical_rows()
+                rows += [
+                    (kind, triples, seconds, set(answer.rows) == set(gold))
+                    for kind in ("all", case["kind"])
+                ]
+    runs = pd.DataFrame(rows, columns=["questions", "triples", "seconds", "right"])
+    return runs.groupby(["questions", "triples"]).agg(
+        count=("right", "size"),
+        accuracy=("right", "mean"),
+        median_seconds=("seconds", "median"),
+        longest_seconds=("seconds", "max"),
+    )
+
+
+def start_times(large: Path, triples: int, cache: Path) -> pd.Series:
+    """Return the median seconds of whole short programs."""
+    demo, question = demo_folder() / "missions.ttl", questions(triples)[0]["question"]
+    commands = {
+        "import kgagents": python("import kgagents"),
+        "kgagents --help": [COMMAND, "--help"],
+        "kgagents ask, demo graph": [COMMAND, "ask", demo, "Which missions visited Saturn?"],
+        "kgagents ask, large graph": [COMMAND, "ask", large, question],
+    }
+    return pd.Series({name: median_seconds(command, cache) for name, command in commands.items()})
