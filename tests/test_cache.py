@@ -61,3 +61,13 @@ except KeyboardInterrupt:
     assert process.stdout.readline() == b"running\n"
     process.send_signal(signal.SIGINT)
     assert process.communicate()[0] == b"True\n"
+
+
+def test_a_large_graph_has_its_literals_indexed_beside_its_entities(tmp_path, monkeypatch):
+    monkeypatch.setattr("kgagents.graph.connection.LARGE_BYTES", 0)
+    monkeypatch.setattr("kgagents.knowledge.opened._WORTH_A_HELPER", 0)
+    (tmp_path / "probes.nt").write_text('<urn:juno> <urn:status> "active" .')
+    graph = kga.open(tmp_path / "probes.nt", entities="fuzzy", literals="fuzzy")
+    assert graph.search("juno", index="entities").iri[0] == "urn:juno"
+    monkeypatch.setattr("kgagents.index.search.write_catalog", None)  # nothing is left to build
+    assert graph.search("active", index="literals").label[0] == "active"

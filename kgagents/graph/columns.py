@@ -34,7 +34,8 @@ def _bounded(line: bytes) -> bytes:
     """Return a line, with no object if it is too long: the triple still counts."""
     if len(line) < _MAX_LINE_BYTES:
         return line
-    return b"%s %s _:%x .\n" % (*line.split(b" ", 2)[:2], zlib.crc32(line))
+    subject, verb, _ = line.split(b" ", 2)
+    return b"%s %s _:%x .\n" % (subject, verb, zlib.crc32(line))
 
 
 def copied(quads: Iterable[Quad], copy: IO[bytes], has_graphs: bool) -> Iterator[Quad]:

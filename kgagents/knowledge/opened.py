@@ -6,8 +6,10 @@
 __all__ = ['INDICES', 'OpenGraph', 'open_graph']
 
 # %% ../../nbs/knowledge/01_opened.ipynb #158f15fe
+import pickle
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,6 +18,7 @@ from ..core.errors import ConfigError, InputError, suggestion
 from ..core.settings import Config, GraphConfig, SearchOptions
 from ..graph.connection import Connection, connect
 from ..graph.sources import digest
+from ..graph.store import python_process
 from ..graph.terms import Result, Term
 from ..index import harvest
 from ..index.data import data_items
@@ -37,6 +40,24 @@ _HARVESTS = {
 }
 INDICES = tuple(_HARVESTS)
 _WORTH_NESTING = 50_000  # triples; below this, parsing a query costs more than it saves
+_WORTH_A_HELPER = 500_000
+_HELPER = """import pickle, sys
+from kgagents.knowledge.opened import open_graph
+open_graph(*pickle.load(sys.stdin.buffer)).index(sys.argv[1])"""
+
+
+@contextmanager
+def _building(graph: "OpenGraph", name: str) -> Iterator[None]:
+    """Build an index on another core meanwhile. If that fails, its first use says why."""
+    with python_process(_HELPER, name) as helper:
+        assert helper.stdin
+        try:
+            with helper.stdin:
+                pickle.dump((graph.options, graph.config), helper.stdin)
+            yield
+            helper.wait()
+        finally:
+            helper.kill()
 
 # %% ../../nbs/knowledge/01_opened.ipynb #e6757157
 class OpenGraph:
@@ -56,12 +77,12 @@ class OpenGraph:
         self.label_properties = self.naming.label_properties
         self.labels = Labels(connection.backend, self.naming, is_local=not connection.address)
         self._indices: dict[str, SearchIndex] = {}
-        self._lock = threading.Lock()
+        self._lock, self._triples = threading.Lock(), sum(self.schema.properties.values())
 
     def run(self, sparql: str, timeout: float | None = None) -> Result:
         """Return the whole result of a query, which need not declare the known prefixes."""
         sparql = self.prefixes.declare(sparql)
-        if not self.connection.address and sum(self.schema.properties.values()) > _WORTH_NESTING:
+        if not self.connection.address and self._triples > _WORTH_NESTING:
             sparql = nested(sparql)
         return self.connection.backend.run(sparql, timeout=timeout)
 
@@ -79,7 +100,10 @@ class OpenGraph:
         with self._lock:
             if name not in self._indices:
                 place, find = self.index_source(name)
-                folder = build_index(place, f"Indexing {name} of {self.name}", find)
+                is_long = self.connection.columns and self._triples > _WORTH_A_HELPER
+                is_helped = is_long and name == "entities" and not place.exists()
+                with _building(self, "literals") if is_helped else nullcontext():
+                    folder = build_index(place, f"Indexing {name} of {self.name}", find)
                 model, limit = self.config.embedding_model, _HARVESTS.get(name, (None, 1000))[1]
                 search = self.options.search.get(name, SearchOptions())
                 self._indices[name] = SearchIndex(folder, kind, model, limit, search)
