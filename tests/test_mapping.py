@@ -309,3 +309,33 @@ def test_a_column_can_be_pinned_to_a_comment(tmp_path):
     run = kga.map_tables({"customers": table}, tmp_path / "shop.ttl", pins=pins, out=tmp_path)
     found = kga.open(run.folder).query("SELECT ?memo { ?who ?name 'Ada'; rdfs:comment ?memo }")
     assert run.passed and list(found.memo) == ["Pays late"]
+
+
+def shop_run(tmp_path, **texts):
+    (tmp_path / "shop.ttl").write_text(SHOP)
+    for name, text in texts.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    tables = [tmp_path / f"{name}.csv" for name in texts]
+    run = kga.map_tables(tables, tmp_path / "shop.ttl", out=tmp_path / "runs")
+    return run, "\n".join(f"{step.text} {step.error}" for step in run.trace)
+
+
+def test_a_repeated_key_is_reported(tmp_path):
+    rows = "customer id,name,age\n1,Ada,36\n2,Bo,41\n"
+    assert "same key" not in shop_run(tmp_path, customers=rows + "2,Bo,41\n")[1]
+    assert "same key differ in" in shop_run(tmp_path, customers=rows + "2,Cy,29\n")[1]
+    with pytest.raises(kga.GraphError, match="holds mapping runs. Open one"):
+        kga.open(tmp_path / "runs")
+
+
+def test_a_reference_that_lost_its_zeros_fails(tmp_path):
+    customers = "id,name,age\n001,Ada,36\n002,Bo,41\n"
+    run, told = shop_run(tmp_path, customers=customers, orders="order id,customer\n7,1\n8,2\n9,2\n")
+    assert not run.passed and "orders.customer has 2 where customers.id has 002" in told
+
+
+def test_subtotals_and_a_closing_remark_are_no_things(tmp_path):
+    rows = "id,name,age,balance\n1,Ada,36,5\nSubtotal,,,5\n2,Bo,41,6\n3,Cy,9,1\nTotal,,,12\n"
+    run, told = shop_run(tmp_path, customers=rows + "Exported on 1 May,,,\n")
+    assert len(run.graph.query("SELECT ?x { ?x a <http://shop.test/Customer> }")) == 3
+    assert "Subtotal" in told and "Exported on 1 May" in told

@@ -231,3 +231,29 @@ def test_a_graph_with_a_typing_of_its_own(tmp_path, monkeypatch, most):
     assert ask_planner(graph, "How many settlements are there?").rows == [("3",)]
     largest = ask_planner(graph, "Which settlement has the largest population?")
     assert largest.rows == [("http://example.org/Q10",)] and "settlement" in largest.reading
+
+
+EVENTS = """:a a :MusicEvent; :startDate "2024-03-02"; :weight 5 .
+:b a :MusicEvent; :startDate "2025-01-09"; :weight 40 .
+:c a :ComedyEvent; :startDate "2025-03-02"; :weight 7 ."""
+
+
+def test_a_noun_that_several_classes_share(tmp_path):
+    answer = ask_planner(written(tmp_path, EVENTS), "How many events started in March 2025?")
+    assert answer.rows == [("1",)] and "start date is in “2025-03”" in answer.reading
+    assert ask_planner(written(tmp_path, EVENTS), "How many events are there?").rows == [("3",)]
+
+
+def test_a_doubt_is_told_and_outlives_a_follow_up(demo, tmp_path):
+    aged = ask_planner(demo, "Which missions are older than 30 years?")
+    for answer in (aged, aged.follow_up("How many are there?")):
+        assert answer.confidence <= 0.2 and "does not work ages out" in answer.text
+    heavy = ask_planner(written(tmp_path, EVENTS), "Which events weigh more than 20 pounds?")
+    assert heavy.confidence <= 0.6 and "No unit is known for weight" in heavy.text
+
+
+def test_a_template_never_moves_one_end_of_a_range(tmp_path):
+    graph, within = written(tmp_path, EVENTS), "FILTER(?d >= '2025-01-01' && ?d < '2026-01-01')"
+    counting = f"SELECT (COUNT(?e) AS ?n) {{ ?e :startDate ?d {within} }}"
+    remember(graph, [("How many events are in 2025?", counting)])
+    assert ask_planner(graph, "How many events are in 2024?").rows == [("1",)]

@@ -66,6 +66,8 @@ def _graph_files(location: str) -> list[str]:
         # Its other RDF files may hold the graph of a sample.
         if folder and os.path.isfile(folder / "debug" / "attempt_1.plan.json"):
             raise GraphError(f"The mapping run in {folder} did not finish. Map the tables again.")
+        if folder and (runs := sorted(folder.glob("*/eval_metrics.json"))):
+            raise GraphError(f"{folder} holds mapping runs. Open one, such as {runs[-1].parent}.")
         return [location]
     from kgagents.mapping.executing import GRAPH_FILE, VOCABULARY_FILE
 

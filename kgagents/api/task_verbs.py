@@ -47,7 +47,9 @@ def prepared_call(
     """Return the internals of one or several graphs, and the config of a call on them."""
     graphs = graph if isinstance(graph, Sequence) else [graph]
     if not graphs or not all(isinstance(one, KnowledgeGraph) for one in graphs):
-        raise InputError("Give a graph that kgagents.open returned, or a list of them.")
+        raise InputError(
+            "This takes one or more graphs from kgagents.open, not a path or a federation."
+        )
     opened = list(map(opened_of, graphs))
     base = opened[0].config if config is None else load_config(config)
     return opened, with_model(base, model, settings)
@@ -191,6 +193,10 @@ def generate_questions(
         raise InputError(f"Ask for 1 to {MAX_GENERATED:,} questions, not {count!r}.")
     graphs, chosen = prepared_call(graph, model, config, settings)
     path = Path(out).expanduser() if out else None
+    if path and path.suffix.lower() != ".jsonl":
+        raise InputError(f"The questions are saved as JSON Lines, so end {path.name} in .jsonl.")
+    if path and path.exists():
+        raise InputError(f"{path} exists, and may hold edits. Move it, or choose another name.")
     with watched_trace() as trace:
         made = generate(Setting(graphs, chosen, chosen_model(chosen), trace), count, seed)
     if len(made) < count:

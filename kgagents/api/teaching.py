@@ -9,7 +9,7 @@ __all__ = ['confirmable', 'teach', 'forget']
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 from ..core.errors import InputError
 from ..knowledge.answer import Answer
@@ -49,8 +49,10 @@ def teach(graph: KnowledgeGraph, pairs: "RecordSource | Sequence[tuple[str, str]
     """
     opened = opened_of(graph)
     if isinstance(pairs, list | tuple):
+        is_one = _is_pair(pairs) and all(isinstance(part, str) for part in pairs)
         pairs = [
-            dict(zip(("question", "sparql"), p, strict=True)) if _is_pair(p) else p for p in pairs
+            dict(zip(("question", "sparql"), p, strict=True)) if _is_pair(p) else p
+            for p in cast("list[Any]", [pairs] if is_one else pairs)
         ]
     questions = read_questions(cast("RecordSource", pairs))
     for lacking in (question for question in questions if not question.sparql):

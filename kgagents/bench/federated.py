@@ -87,6 +87,11 @@ class _GoldGraph:
         self._parts, self._labels, self.prefixes = parts, labels, Prefixes()
 
     def run(self, sparql: str) -> Result:
+        if not service_urls(sparql):
+            raise QueryError(
+                "The gold query is for one merged graph. State the question's `answers`, or put "
+                "each triple in a SERVICE block such as <http://localhost/MEMBER/sparql>."
+            )
         return self._parts.run(readdressed(self._parts, sparql))
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ __all__ = ['ask', 'search', 'query', 'teach', 'show', 'demo']
 
 # %% ../../nbs/cli/02_asking.ipynb #e6a2dca2
 import json
+import os
 from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
@@ -148,6 +149,8 @@ def query(
     """Run a read-only SPARQL query."""
     from kgagents.knowledge.graph import KnowledgeGraph
 
+    if sparql and os.path.isfile(sparql):
+        raise InputError(f"{sparql} is a file. Pipe it in: kgagents query GRAPH < {sparql}")
     sparql = options.given_or_piped(sparql, "query")
     opened = options.opened(
         graph, options.configured(config), syntax, lenient, allow_hosts, refresh

@@ -33,7 +33,7 @@ class OpenFederation:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self.config, self.engine = catalogue, catalogue.config, Engine(catalogue)
-        self.sketches = Sketches(catalogue, self.engine)
+        self.sketches, self.is_closed = Sketches(catalogue, self.engine), False
 
     @cached_property
     def ranker(self) -> Ranker:
@@ -42,6 +42,8 @@ class OpenFederation:
 
     def check(self, config: Config) -> None:
         """Refuse a config that differs in a setting which was fixed when this was opened."""
+        if self.is_closed and self.catalogue.host:
+            raise InputError("The federation is closed. Open it again with federate.")
         for name in (
             "member_sample_triples",
             "federation_engine",
@@ -123,6 +125,7 @@ class Federation:
         """Stop serving the members that are files."""
         self._opened.close()
         self._stop_hosting()
+        self._opened.is_closed = True
 
     def __enter__(self) -> Self:
         return self

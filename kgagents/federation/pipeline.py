@@ -119,7 +119,9 @@ class _Run:
                 # less, and that finds nothing either, is no repair.
                 is_sound = not (doubted or fault.blamed or fault.verdict == "wrong_schema")
             if is_sound:
-                return replace(outcome, doubt=fault.text * (fault.verdict != "right"))
+                is_plain_no = outcome.result.boolean is False and fault.verdict == "wrong_query"
+                is_plain = is_plain_no or fault.verdict == "right"
+                return replace(outcome, doubt="" if is_plain else fault.text)
             doubted.append(replace(outcome, doubt=fault.text))
             self.stages.lacking = f"No query that was tried found anything. {fault.text}"
         return None

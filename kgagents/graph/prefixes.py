@@ -89,6 +89,13 @@ def invent_prefixes(
     """Return up to `limit` new prefixes for those of `iris`, in order, that `known` lacks."""
     taken = {**COMMON_PREFIXES, **known}
     invented: dict[str, str] = {}
+    iris = list(iris)
+    # schema.org has two addresses, and people write `schema:` for whichever their graph uses.
+    plain, secure = (
+        any(i.startswith(f"{s}://schema.org/") for i in iris) for s in ("http", "https")
+    )
+    if secure and not plain and "schema" not in known:
+        taken["schema"] = invented["schema"] = "https://schema.org/"
     for value in iris:
         namespace = value[: max(value.rfind("#"), value.rfind("/")) + 1]
         if len(invented) == limit:

@@ -68,6 +68,8 @@ class OpenGraph:
         self.name, self.folder = connection.name, connection.edition.folder
         self.schema, self.prefixes = connection.schema, connection.prefixes
         chosen = [self._property(text) for text in options.label_properties]
+        if options.type_property != GraphConfig().type_property:
+            self._property(options.type_property, "type_property")
         variants, unindexed = (
             [self.prefixes.namespaces.get(name, name) for name in names]
             for names in (options.property_variants, options.unindexed)
@@ -150,15 +152,14 @@ class OpenGraph:
 
         return CheckContext(self.connection.backend, self.schema, self.prefixes, self.label, search)
 
-    def _property(self, text: str) -> str:
+    def _property(self, text: str, setting: str = "label_properties") -> str:
         value = self.prefixes.expand(text)
         may_lack = self.options.preset or not self.schema.complete
         if value and (value in self.schema.properties or may_lack):
             return value
         known = map(self.prefixes.shorten, self.schema.properties)
         raise ConfigError(
-            f"label_properties lists {text}, which {self.name} does not use."
-            + suggestion(text, known)
+            f"{setting} lists {text}, which {self.name} does not use." + suggestion(text, known)
         )
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from ..core.errors import InputError
 from ..graph.shapes import Kind, Link, Shape
-from ..graph.terms import iri, local_name
+from ..graph.terms import iri, local_name, name_from_iri
 from ..index.words import normalize, similarity
 from .opened import OpenGraph
 
@@ -35,7 +35,8 @@ def find_kind(graph: OpenGraph, text: str) -> Kind:
     else:
         for name in ("classes", "entities", "properties"):
             index = graph.index(name)
-            items = index.exact([text]).get(text, []) if index else []
+            found = index.exact([text, name_from_iri(text)]) if index else {}
+            items = found.get(text) or next(iter(found.values()), [])
             used = [item.term.value for item in items if item.count]
             if len(used) > 1:
                 listed = ", ".join(map(graph.prefixes.shorten, used[:8]))

@@ -67,6 +67,19 @@ def _consonants(name: str) -> str:
     return re.sub(r"(.)\1", r"\1", name.replace("ph", "f").translate(_SOUNDS))
 
 
+def _has_another_word(text: str, name: str) -> bool:
+    """Say whether two names are the same but for one word, as Jane Smith and John Smith are."""
+    words, others = text.split(), name.split()
+    if len(words) != len(others) or len(words) < 2:
+        return False
+    differing = [(a, b) for a, b in zip(words, others, strict=True) if a != b]
+    return (
+        len(differing) == 1
+        and min(map(len, differing[0])) > 3
+        and not similarity(*differing[0]) > 0.5
+    )
+
+
 @lru_cache(maxsize=200_000)
 def _likeness(text: str, name: str) -> float:
     other = normalize(name)
@@ -80,7 +93,8 @@ def _likeness(text: str, name: str) -> float:
         score = max(similarity(form, other), 0.95 * similarity(other, form), cognate)
         # Another number is another thing, however alike the rest.
         numbers, others = ({n.lstrip("0") for n in re.findall(r"\d+", t)} for t in (form, other))
-        best = max(best, score * (0.6 if numbers and others and not numbers & others else 1))
+        score *= 0.6 if numbers and others and not numbers & others else 1
+        best = max(best, score * (0.8 if _has_another_word(form, other) else 1))
     return best
 
 

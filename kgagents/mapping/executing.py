@@ -23,6 +23,7 @@ from .plans import Check, Fault
 from .questions import Probe, questions_check, run_probe
 from .rules import columns_read
 from .sources import Program, bound_sources
+from .suspecting import merged_things
 from .tables import Table
 from .validating import Shapes, Validation, validate_derived, validate_with
 from .views import unknown_codes
@@ -153,6 +154,8 @@ class Executor:
             triples.write((folder / GRAPH_FILE).with_suffix(".nq"), with_graphs=True)
         views = program.recipe.views if program.recipe else ()
         notes = [note for one in views for note in unknown_codes(self.db, one, tables[one.table])]
+        derived = {column.name for view in views for column in view.derived}
+        notes += merged_things(triples, self.ontology, derived)
         checks.append(record_check(self.trace, self._graph_check(triples, size, notes)))
         counting = (
             f"SELECT o[2:-2], count(*) FROM {triples.pairs.get(TYPE)} GROUP BY o ORDER BY ALL"

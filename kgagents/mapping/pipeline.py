@@ -45,6 +45,7 @@ from .questions import wanted_terms
 from .roles import cast
 from .scouting import Scout, Steering
 from .sources import MAPPING_FILE, RML_FILE, read_program, tables_for
+from .suspecting import lost_zeros
 from .tables import Readings, Table, TableSources, load_tables
 from .validating import Shapes, astrea_shapes, read_shapes
 from ..scoring.mapping import triples_of
@@ -176,6 +177,8 @@ def _planned(request: Request, executor: Executor) -> _Outcome:
     ).run(first)
     if faults := tuple(map(Fault, proposer.problems)):
         done.checks.insert(0, record_check(trace, Check("Model", False, "A step failed.", faults)))
+    if faults := tuple(lost_zeros(profiles)):
+        done.checks.insert(0, record_check(trace, Check("Keys", False, "Zeros were lost.", faults)))
     plan = proposal.plan.model_dump(mode="json", exclude_defaults=True)
     review = [asdict(choice) for choice in proposal.choices]
     write_json(folder / "plan.json", stamped("plan", 1, {"plan": plan, "review": review}))

@@ -106,8 +106,17 @@ def _trimmed(cell: str, verbatim: bool) -> str:
     return f"replace({tidy}, chr(160), ' ')"
 
 
+def _drop_remark(db: Database, relation: str, width: int) -> Iterator[str]:
+    """Delete a last row such as "Exported on 1 May", alone in a column of single words."""
+    number, text, *rest = db.rows(f"SELECT rowid, * FROM {relation} ORDER BY rowid DESC LIMIT 1")[0]
+    if width > 2 and text and text.count(" ") > 1 and not any(rest):
+        if number > 1 and not db.has(relation, f"rowid < {number} AND contains(#1, ' ')"):
+            db.rows(f"DELETE FROM {relation} WHERE rowid = {number}")
+            yield f"the last row ({text[:60]})"
+
+
 def _drop_margins(db: Database, relation: str) -> Iterator[str]:
-    """Delete a first row of units and a last row of totals, and say so."""
+    """Delete a first row of units, rows of totals and a closing remark, and say so."""
     first, *body = db.rows(f"FROM {relation} LIMIT 6") or [()]
     units = [place for place, cell in enumerate(first) if cell]
     below = [row[place] for row in body for place in units if row[place]]
@@ -117,12 +126,18 @@ def _drop_margins(db: Database, relation: str) -> Iterator[str]:
         if max(map(len, written)) <= 8 and set(written) - set(GAPS):
             db.rows(f"DELETE FROM {relation} WHERE rowid = 0")
             yield f"a row of units ({', '.join(first[place] for place in units)})"
-    for number, *last in db.rows(f"SELECT rowid, * FROM {relation} ORDER BY rowid DESC LIMIT 1"):
-        label, *rest = filter(None, last)
-        is_total = re.fullmatch(r"(?i)(grand )?(totals?|sum):?|```", label) and None in last
-        if is_total and not any(re.search(r"[^\W\d]", cell) for cell in rest):
+    if not first:
+        return
+    yield from _drop_remark(db, relation, len(first))
+    for number, *cells in db.rows(
+        f"SELECT rowid, * FROM {relation} WHERE rowid = (SELECT max(rowid) FROM {relation}) "
+        f"OR #1 ILIKE 'sub%total%'"
+    ):
+        label, *rest = filter(None, cells)
+        is_total = re.fullmatch(r"(?i)(grand |sub[- ]?)?(totals?|sum):?|```", label)
+        if is_total and None in cells and not any(re.search(r"[^\W\d]", cell) for cell in rest):
             db.rows(f"DELETE FROM {relation} WHERE rowid = {number}")
-            yield f"the last row ({label})"
+            yield f"a row of totals ({label})"
 
 
 def _table(db: Database, name: str, cells: Cells, readings: Readings) -> Table:

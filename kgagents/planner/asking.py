@@ -32,6 +32,7 @@ def remark(candidate: Candidate) -> str:
         "This is a guess: check its reading and the alternatives."
         * (candidate.confidence < GUESS_BELOW),
         f"Ignored words: {', '.join(candidate.ignored)}." * bool(candidate.ignored),
+        *candidate.cautions,
         *(
             f"Read {m.text!r} as {m.label}."
             for m in mentions

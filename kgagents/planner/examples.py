@@ -8,6 +8,7 @@ __all__ = ['EXAMPLES_VERSION', 'MAX_EXAMPLES', 'Example', 'examples_path', 'exam
 
 # %% ../../nbs/planner/32_examples.ipynb #a5a326de
 import json
+import logging
 import math
 import os
 import re
@@ -27,6 +28,8 @@ from ..index.words import normalize
 from ..knowledge.answer import checked_question
 from ..knowledge.opened import OpenGraph
 from .english import name_stems
+from ..query.checker import check
+from ..query.reviewing import says_nothing
 
 EXAMPLES_VERSION = 1
 MAX_EXAMPLES = 10_000
@@ -99,6 +102,9 @@ def _change(graph: OpenGraph, change: Callable[[dict[str, Example]], dict[str, E
     return len(after) - len(before)
 
 
+_LOG = logging.getLogger("kgagents")
+
+
 def remember(graph: OpenGraph, pairs: Iterable[tuple[str, str]]) -> int:
     """Keep pairs of a question and its SPARQL, all or none, and return how many questions are new.
 
@@ -110,7 +116,9 @@ def remember(graph: OpenGraph, pairs: Iterable[tuple[str, str]]) -> int:
         if not isinstance(sparql, str) or not sparql.strip():
             raise InputError(f"The example {question!r} has no query. Give its SPARQL as text.")
         try:
-            graph.run(sparql)
+            if says_nothing(graph.run(sparql)):
+                for finding in check(graph.prefixes.declare(sparql), graph.check_context):
+                    _LOG.warning("The query for %r finds nothing. %s", question, finding.message)
         except QueryError as error:
             raise InputError(
                 f"The query for {question!r} does not run, so nothing was kept: {error}"

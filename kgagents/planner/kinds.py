@@ -7,8 +7,10 @@ __all__ = ['bits', 'find_kinds', 'find_namings', 'Class', 'find_classes']
 
 # %% ../../nbs/planner/05_kinds.ipynb #c9827048
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from ..graph.terms import RDFS, Term, local_name, name_from_iri
 from ..index.labels import describe
@@ -110,7 +112,7 @@ class Class:
     """A class with the `kinds` of its members, and of those `presumed` to be.
 
     If `is_stated`, each member has the class itself as a type. If `is_folder`, there is no such
-    type, and the members are the nodes whose IRIs start with `iri`.
+    type, and the members are the nodes whose IRIs start with `iri`. With `parts`, it is a union.
     """
 
     iri: str
@@ -119,9 +121,22 @@ class Class:
     presumed: int
     is_stated: bool
     is_folder: bool = False
+    parts: tuple["Class", ...] = ()
 
     def __repr__(self) -> str:
         return f"<{self.naming.label}>"
+
+
+def _families(classes: Sequence[Class], taken: Collection[str]) -> Iterator[Class]:
+    """Yield "event" for Music Event and Comedy Event, since data often lacks its ontology."""
+    families: defaultdict[str, list[Class]] = defaultdict(list)
+    for found in classes:
+        if len(name := found.naming.names[0]) > 1 and stem(name[-1]) not in taken:
+            families[name[-1]].append(found)
+    for noun, parts in families.items():
+        if len(parts) > 1:
+            kinds = reduce(or_, (part.kinds for part in parts))
+            yield Class(noun, Naming(noun, ((noun,),)), kinds, kinds, False, parts=tuple(parts))
 
 
 def find_classes(
@@ -160,7 +175,7 @@ def find_classes(
         ).items()
         if noun not in taken and (kinds := called[noun] & ~typed)
     ]
-    return folders + [
+    classes = [
         Class(
             name,
             naming,
@@ -169,4 +184,10 @@ def find_classes(
             stated[name] == implied[name],
         )
         for name, naming in namings.items()
+    ]
+    orphans = [found for found in classes if presume and found.iri not in graph.schema.parents]
+    return [
+        *folders,
+        *classes,
+        *_families(orphans, taken | {stem(f.naming.names[0][-1]) for f in folders}),
     ]

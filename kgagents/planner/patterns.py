@@ -29,6 +29,7 @@ def _membership(node: ir.Value, classes: Sequence[Class]) -> ir.Pattern:
         return ir.Filter(
             ir.call("||", *(ir.call("STRSTARTS", ir.call("STR", node), c.iri) for c in classes))
         )
+    classes = [part for found in classes for part in found.parts or [found]]
     below = ir.path("/", TYPE, ir.path("*", SUBCLASS))
     triples = [
         ir.Triple(node, ir.Iri(TYPE) if c.is_stated else below, ir.Iri(c.iri)) for c in classes

@@ -28,7 +28,15 @@ from .plans import Plan
 from .ranking import TRIAL_ROWS, Trial, pooled, rank, shipped_model
 from .recalling import Recalled, recall, studies, taught_mentions
 from .search import Draft
-from .trust import ceiling, chance, evidence, is_answerable, share_evidence
+from kgagents.planner.trust import (
+    ceiling,
+    chance,
+    evidence,
+    is_answerable,
+    mismatches,
+    share_evidence,
+    unconverted,
+)
 from ..query import ir
 from ..query.reading import read_query
 
@@ -54,6 +62,7 @@ class Candidate:
     ignored: tuple[str, ...] = ()
     plan: Plan | None = None
     example: str | None = None
+    cautions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +112,7 @@ def _candidate(
         round(confidence, 3),
         _ignored(grounding, plan),
         plan,
+        cautions=(*mismatches(grounding, plan), *unconverted(grounding, plan)),
     )
 
 
@@ -232,6 +242,16 @@ def _judge(
     return Proposal(tuple(used.values()), tuple(candidates), refusal)
 
 
+def _built_on(earlier: Candidate, later: Candidate) -> Candidate:
+    """A follow-up is no surer than the answer that it refines."""
+    return replace(
+        later,
+        confidence=min(later.confidence, earlier.confidence),
+        ignored=tuple(dict.fromkeys(earlier.ignored + later.ignored)),
+        cautions=tuple(dict.fromkeys(earlier.cautions + later.cautions)),
+    )
+
+
 def propose(
     graph: OpenGraph,
     question: str,
@@ -258,4 +278,5 @@ def propose(
     if previous is None:
         return Proposal((), (), "The planner cannot refine that answer. Ask the whole question.")
     drafts = search(start=previous.start(), inherit=partial(inherit, parsed, previous))
-    return _judge(graph, grounding, drafts, None, trace, limit)
+    proposal = _judge(graph, grounding, drafts, None, trace, limit)
+    return replace(proposal, candidates=tuple(_built_on(after, c) for c in proposal.candidates))

@@ -6,9 +6,10 @@
 __all__ = ['Constant', 'Study', 'studies', 'taught_mentions', 'Recalled', 'recall']
 
 # %% ../../nbs/planner/33_recalling.ipynb #bd257fb5
+import re
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -52,6 +53,11 @@ def _number_slot(quantity: Quantity, constants: Sequence[Constant]) -> list[Cons
         *numbers,
         *(n for n in literals if n not in numbers and n.value.startswith(quantity.dates)),
     ]
+
+
+def _year(node: Constant) -> int | None:
+    found = re.match(r"(\d{4})(-|$)", node.value)
+    return int(found[1]) if found else None
 
 
 def _meanings(
@@ -129,6 +135,14 @@ def _study(graph: OpenGraph, example: Example) -> Study:
     for quantity in question.quantities:
         if used := _number_slot(quantity, constants):
             slots.setdefault(quantity.start, (quantity, used))
+    filled = {node for _, used in slots.values() for node in used}
+    years = [_year(node) for node in constants if node not in filled]
+    # In "from 2025 to before 2026", the question names one end, and the other would stay behind.
+    slots = {
+        start: (slot, used)
+        for start, (slot, used) in slots.items()
+        if not any(a and b and abs(a - b) <= 1 for a in map(_year, used) for b in years)
+    }
     return Study(
         example,
         question,
@@ -228,17 +242,10 @@ def _fit(
     return {} if (old, new) == (len(olds), len(news)) else None
 
 
-def _swapped(item: Any, swaps: Mapping[Constant, Constant]) -> Any:  # noqa: ANN401
-    if isinstance(item, ir.Iri | ir.Lit):
-        return swaps.get(item, item)
-    if isinstance(item, tuple):
-        return tuple(_swapped(part, swaps) for part in item)
-    if isinstance(item, ir.Node):
-        parts: Any = item
-        return replace(
-            parts, **{f.name: _swapped(getattr(item, f.name), swaps) for f in fields(parts)}
-        )
-    return item
+def _swapped(node: ir.Node, swaps: Mapping[Constant, Constant]) -> Any:  # noqa: ANN401
+    if isinstance(node, ir.Iri | ir.Lit):
+        return swaps.get(node, node)
+    return ir.rebuilt(node, lambda child: _swapped(child, swaps))
 
 
 class Recalled(NamedTuple):
@@ -256,6 +263,7 @@ def recall(graph: OpenGraph, grounding: Grounding, studied: Sequence[Study]) -> 
     for swaps, study in sorted(fitting, key=lambda pair: len(pair[0])):
         if not swaps:
             return Recalled(study.example, study.example.sparql, study.query, True)
+        assert study.query
         query = _swapped(study.query, swaps)
         return Recalled(study.example, compile_query(query, graph.prefixes), query, False)
     return None

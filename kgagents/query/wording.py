@@ -177,6 +177,14 @@ def unconverted(value: ir.Expression, also: Sequence[str] = ()) -> ir.Expression
     return value
 
 
+def _is_date_start(subject: ir.Expression, others: Sequence[ir.Expression]) -> bool:
+    """Say whether the start of a text is compared with a year, a month or a day."""
+    match subject, others:
+        case ir.Call("SUBSTR", (_, ir.Lit("1"), ir.Lit(length))), [ir.Lit(value)]:
+            return length == str(len(value)) and bool(re.fullmatch(r"[12]\d{3}(-\d\d){0,2}", value))
+    return False
+
+
 def split_test(
     test: ir.Expression, say: Callable[[ir.Expression], str], noun: Callable[[ir.Expression], str]
 ) -> tuple[ir.Expression, str] | None:
@@ -200,6 +208,9 @@ def split_test(
     if name == "REGEX" and others[1:] == [ir.Lit("i")]:
         folding, others = True, others[:1]
     dated = any(isinstance(other, ir.Lit) and other.datatype in DATE_TYPES for other in others)
+    if _is_date_start(subject, others):
+        assert isinstance(subject, ir.Call)
+        subject = ir.Call("YEAR", subject.arguments[:1])
     if isinstance(subject, ir.Call) and subject.name in ("YEAR", "LANG") and subject.arguments:
         dated = subject.name == "YEAR"
         words += " in" * (name not in _IN_TIME) + " the language" * (not dated)

@@ -8,7 +8,7 @@ mappings:
     po:
     - [a, 'space:Agency']
     - ['rdfs:label', $(name)]
-    - ['skos:altLabel', $(aliases), es~lang]
+    - ['skos:altLabel', $(aliases)]
     - ['space:foundingYear', $(founded), 'xsd:integer']
     - p: space:country
       o:
@@ -30,7 +30,7 @@ mappings:
     - [views/countries_aliases_item.csv~csv]
     s: https://example.org/resource/Country/$(name)
     po:
-    - ['skos:altLabel', $(aliases item), es~lang]
+    - ['skos:altLabel', $(aliases item)]
 
 kgagents:
   format: kgagents.mapping
