@@ -22,14 +22,15 @@ def full_disk(room):
 
 
 def killed_while_writing(before, statement, room):
-    """Run Python, which gets SIGKILL when `statement` takes a file past `room` bytes."""
+    """Run Python, which the system kills when `statement` takes a file past `room` bytes."""
     script = f"""
-import os, resource, signal
+import resource, signal
 import kgagents as kga
 {before}
-signal.signal(signal.SIGXFSZ, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # a Python handler would let native code tidy up
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, resource.RLIM_INFINITY))
 {statement}
 """
     ended = subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
-    assert ended.returncode == -signal.SIGKILL, ended.stderr
+    assert ended.returncode == -signal.SIGXFSZ, ended.stderr

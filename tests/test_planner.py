@@ -257,3 +257,16 @@ def test_a_template_never_moves_one_end_of_a_range(tmp_path):
     counting = f"SELECT (COUNT(?e) AS ?n) {{ ?e :startDate ?d {within} }}"
     remember(graph, [("How many events are in 2025?", counting)])
     assert ask_planner(graph, "How many events are in 2024?").rows == [("1",)]
+
+
+def test_a_named_thing_with_one_number_is_no_quantity(tmp_path):
+    graph = written(
+        tmp_path,
+        """:f a :Country; rdfs:label "France"; :capital :p; :area [ rdfs:label "5 ha"; :value 5 ] .
+        :i a :Country; rdfs:label "Italy"; :capital :r; :area [ rdfs:label "3 ha"; :value 3 ] .
+        :p a :City; rdfs:label "Paris"; :population 21 .
+        :r a :City; rdfs:label "Rome"; :population 28 .""",
+    )
+    assert ask_planner(graph, "What is the capital of Italy?").rows == [("http://example.org/r",)]
+    largest = ask_planner(graph, "Which country has the largest area?")
+    assert largest.rows == [("http://example.org/f",)]

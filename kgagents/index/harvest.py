@@ -71,11 +71,13 @@ _PROPERTY_KINDS = (RDF + "Property", OWL + "ObjectProperty", OWL + "DatatypeProp
 
 def entity_items(graph: Connection, naming: Naming) -> Iterator[Item]:
     """Yield the IRIs that are neither classes nor properties, best connected first."""
-    schema = {*_class_counts(graph), *graph.schema.properties, *_declared(graph, *_PROPERTY_KINDS)}
+    sizes = _class_counts(graph)
+    schema = {*sizes, *graph.schema.properties, *_declared(graph, *_PROPERTY_KINDS)}
     schema.update(other for name in graph.schema.properties for other in naming.variants(name))
     for node, count, statements, classes in node_uses(graph, naming.roles):
         if node not in schema and not node.startswith(naming.unindexed):
-            yield _item(node, *naming.names(statements), count, classes)
+            narrowest_first = tuple(sorted(classes, key=sizes.__getitem__))
+            yield _item(node, *naming.names(statements), count, narrowest_first)
 
 
 def literal_items(graph: Connection, naming: Naming) -> Iterator[Item]:

@@ -143,13 +143,26 @@ def _property(
     return found
 
 
-def _shortcuts(atlas: Atlas) -> Iterator[Property]:
+def _bears_names(atlas: Atlas, sample: Sample, kinds: int) -> bool:
+    """Say whether nodes have labels such as "Paris", rather than none or "5 kg"."""
+    has_digit = [
+        any(map(str.isdigit, label.value))
+        for found in atlas.attributes(kinds)
+        if found.is_label
+        for node, label in sample.pairs[found.path[0]]
+        if atlas.kind_of[node] & kinds
+    ]
+    return sum(has_digit) < len(has_digit) / 2
+
+
+def _shortcuts(atlas: Atlas, sample: Sample) -> Iterator[Property]:
     """Yield as numbers the properties that lead to a node which only holds one, with its unit."""
     for link in atlas.properties:
         if link.sort == "thing" and link.variety == 1 and link.is_single:
             held = [found for found in atlas.attributes(link.objects) if found.is_ordered]
             onward = [step for step in atlas.steps(link.objects) if step.forward]
-            if len(held) == 1 and len(onward) <= 1 and not atlas.is_tabular:
+            is_bare = len(held) == 1 and len(onward) <= 1 and not atlas.is_tabular
+            if is_bare and not _bears_names(atlas, sample, link.objects):
                 path, naming = link.path + held[0].path, link.naming
                 yield replace(
                     held[0],
@@ -216,7 +229,7 @@ def draw_atlas(graph: OpenGraph, sample: Sample) -> Atlas:
     atlas = Atlas(
         kind_of, classes, properties, sample.is_whole, is_tabular, _unnamed(graph, sample, kind_of)
     )
-    atlas.properties += list(_shortcuts(atlas))
+    atlas.properties += list(_shortcuts(atlas, sample))
     atlas.properties += [years_of(p) for p in properties if p.sort == "date" and not p.cast]
     if sample.types and not is_tabular:
         typed = sum(kind for key, kind in masks.items() if isinstance(key, frozenset))
