@@ -55,7 +55,7 @@ samples: .venv/.dev  ## Write the missing samples of stored formats
 
 constraints: .venv/.dev  ## Record the installed versions as the tested ones
 	$(BIN)/python -m pip list --format=freeze --exclude kgagents --exclude pip --exclude setuptools \
-		| sed 's/+.*//' > constraints.txt
+		--exclude uv | sed 's/+.*//' > constraints.txt
 
 reports: .venv/.dev  ## Render the example reports and their picture
 	$(BIN)/python tools/demo_reports.py
