@@ -10,6 +10,7 @@ PYTHON is the interpreter of an environment with morph-kgc, which needs an older
 import argparse
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -128,6 +129,11 @@ def shacl(arguments: argparse.Namespace, scratch: Path) -> bool:
     return count == their_count and listed <= their_nodes
 
 
+def interpreter(name: str) -> str:
+    """Return a path that works from any folder. Resolving its links would leave its environment."""
+    return os.path.abspath(found) if (found := shutil.which(name)) else name
+
+
 def main() -> None:
     jobs = {"triples": triples, "speed": speed, "shacl": shacl}
     parser = argparse.ArgumentParser(
@@ -135,7 +141,7 @@ def main() -> None:
     )
     parser.add_argument("job", choices=jobs)
     parser.add_argument("cases", nargs="?")
-    parser.add_argument("--morph")
+    parser.add_argument("--morph", type=interpreter)
     parser.add_argument("--rows", type=int)
     arguments = parser.parse_intermixed_args()
     if arguments.job == "triples" and not arguments.morph:
