@@ -15,15 +15,15 @@ from .api.verbs import ask as ask
 from .api.verbs import demo as demo
 from .api.verbs import federate as federate
 from .api.verbs import open as open
-from .bench.judging import judge as judge
-from .bench.loading import compare as compare
-from .bench.loading import load_results as load_results
-from .bench.mapping import benchmark_mappings as benchmark_mappings
+from .bench.jobs.mapping import benchmark_mappings as benchmark_mappings
+from .bench.judges.model_judge import judge as judge
 from .bench.notes import take_notes as take_notes
-from .bench.results import Results as Results
-from .bench.tuning import Search as Search
-from .bench.tuning import load_search as load_search
-from .bench.tuning import tune as tune
+from .bench.runs.results import Results as Results
+from .bench.runs.stored import compare as compare
+from .bench.runs.stored import load_results as load_results
+from .bench.searches.trials import Search as Search
+from .bench.searches.trials import load_search as load_search
+from .bench.searches.trials import tune as tune
 from .bench.verbs import benchmark as benchmark
 from .bench.verbs import rescore as rescore
 from .core.errors import ConfigError as ConfigError
@@ -39,7 +39,8 @@ from .explorer.widget import explore as explore
 from .federation.federation import Federation as Federation
 from .knowledge.answer import Answer as Answer
 from .knowledge.graph import KnowledgeGraph as KnowledgeGraph
-from .mapping.pipeline import MappingRun as MappingRun
+from .llm.own_model import ChatModel as ChatModel
+from .mapping.run.pipeline import MappingRun as MappingRun
 from .reports.blind import blind as blind
 from .reports.report import Report as Report
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from kgagents.bench.manifest import Manifest
-from kgagents.bench.record import Record, Side
-from kgagents.bench.results import Results
+from kgagents.bench.runs.manifest import Manifest
+from kgagents.bench.runs.results import Results
 from kgagents.core.trace import Step, Trace, Usage
+from kgagents.scoring.record import Record, Side
 
 
 def sample_run(name, scores, *, calls=0, wording="Question", reply=lambda number: "A reply"):

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import kgagents as kga
-from kgagents.bench import pacing
+from kgagents.bench.runner import pacing
 
 KEY = "sk-not-for-storage"
 PROGRAMS = Path(sys.executable).parent

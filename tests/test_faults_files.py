@@ -9,7 +9,7 @@ import kgagents as kga
 from kgagents.cli.tasks import read_input
 from kgagents.core.config import load_config
 from kgagents.core.files import demo_folder, read_json, write_atomically
-from kgagents.federation.members import read_members
+from kgagents.federation.catalogue.members import read_members
 from kgagents.scoring.questions import read_questions
 
 

@@ -5,7 +5,7 @@ import pytest
 from servers import mock_server
 
 import kgagents as kga
-from kgagents.agent.asking import ask_agent
+from kgagents.agent.work.dialogue import ask_agent
 from kgagents.core.settings import Config
 from kgagents.graph.terms import string_text
 from kgagents.knowledge.graph import opened_of

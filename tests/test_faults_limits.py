@@ -7,20 +7,20 @@ import pytest
 from servers import mock_server, results
 
 import kgagents as kga
-from kgagents.agent import searching
-from kgagents.agent.asking import ask_agent
-from kgagents.agent.brief import write_brief
-from kgagents.agent.notes import AddNote, Notebook
-from kgagents.agent.views import View
-from kgagents.api.tasks import answered
+from kgagents.agent.context.brief import write_brief
+from kgagents.agent.tasks.sparql_qa import answered
+from kgagents.agent.tools import search as searching
+from kgagents.agent.tools.views import View
+from kgagents.agent.work.dialogue import ask_agent
+from kgagents.agent.work.notes import AddNote, Notebook
 from kgagents.core.files import demo_folder, stamped
 from kgagents.core.settings import Config, GraphConfig
+from kgagents.graph import shacl
 from kgagents.graph.endpoint import Endpoint
 from kgagents.graph.responses import results_json
 from kgagents.index import uses
 from kgagents.knowledge.graph import opened_of
 from kgagents.llm.scripted import ScriptedModel, calling
-from kgagents.mapping import validating
 from kgagents.server.records import output_record
 
 SPACE = demo_folder() / "ontology.ttl"
@@ -92,7 +92,7 @@ def test_too_wide_a_restriction_searches_the_whole_index(graph, monkeypatch):
 
 
 def test_too_large_a_graph_for_pyshacl_is_written_but_does_not_pass(tmp_path, monkeypatch):
-    monkeypatch.setattr(validating, "MAX_PYSHACL_TRIPLES", 1)
+    monkeypatch.setattr(shacl, "MAX_PYSHACL_TRIPLES", 1)
     (tmp_path / "shapes.ttl").write_text("[] <http://www.w3.org/ns/shacl#targetClass> <urn:A> .")
     rockets = {"rockets": pd.DataFrame({"name": ["Vega"], "height": [30.1]})}
     run = kga.map_tables(rockets, SPACE, shapes=tmp_path / "shapes.ttl", out=tmp_path)

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import pkgutil
 from contextlib import contextmanager
 from importlib import import_module
 
@@ -13,14 +14,14 @@ from openai.types.responses.response_create_params import ResponseCreateParamsNo
 from servers import mock_server
 
 import kgagents as kga
-from kgagents.agent.annotating import annotate_table
-from kgagents.agent.assignments import Setting
-from kgagents.agent.generating import generate
-from kgagents.agent.tools import Arguments, Tool
+from kgagents.agent.tasks.cea import annotate_table
+from kgagents.agent.work.starter_questions import generate
 from kgagents.core.settings import Config
 from kgagents.knowledge.graph import opened_of
+from kgagents.knowledge.proposer import Setting
 from kgagents.linking.inputs import Table
 from kgagents.llm.scripted import ScriptedModel, calling
+from kgagents.llm.tools import Arguments, Tool
 
 QUERY = "SELECT ?s { ?s <urn:visits> <urn:saturn> }"
 ANSWER = ("answer", json.dumps({"kg": "probes", "sparql": QUERY, "answer": "Cassini"}))
@@ -174,8 +175,9 @@ def test_every_tool_has_a_schema_that_the_sdk_takes_as_strict():
     def kinds(base):
         return [one for kind in base.__subclasses__() for one in (kind, *kinds(kind))]
 
-    for name in ("cli.main", "api.mapping", "api.task_verbs", "api.preparing", "bench.judging"):
-        import_module(f"kgagents.{name}")
+    for module in pkgutil.walk_packages(kga.__path__, "kgagents."):
+        if module.name.split(".")[1] in ("agent", "api", "bench"):
+            import_module(module.name)
     specs = [Tool("tool", kind, print).spec for kind in kinds(Arguments) if kind.__doc__]
     assert len(specs) > 30
     for spec in specs:

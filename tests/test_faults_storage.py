@@ -9,11 +9,11 @@ from breaking import full_disk, killed_while_writing
 from starlette.exceptions import HTTPException
 
 import kgagents as kga
-from kgagents.agent.assignments import Setting
-from kgagents.agent.notes import Notebook, revise_notes
-from kgagents.api.running import Stoppable
+from kgagents.agent.work.notes import Notebook, revise_notes
+from kgagents.api.stopping import Stoppable
 from kgagents.core.settings import Config
 from kgagents.knowledge.graph import opened_of
+from kgagents.knowledge.proposer import Setting
 from kgagents.llm.scripted import ScriptedModel, calling
 from kgagents.preparing.building import fetch_data, merge_data
 from kgagents.server.serving import RunRequest, Service

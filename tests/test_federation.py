@@ -21,7 +21,7 @@ from servers import free_port, mock_server, oxigraph_server, running
 import kgagents as kga
 from kgagents.core.files import demo_folder
 from kgagents.federation.federation import parts_of
-from kgagents.federation.placing import Placer
+from kgagents.federation.queries.placement import Placer
 from kgagents.graph.responses import engine_rows, results_json
 from kgagents.graph.terms import Result
 from kgagents.query.ir import bound_variables

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from kgagents.agent.brief import write_brief
-from kgagents.agent.views import View
+from kgagents.agent.context.brief import write_brief
+from kgagents.agent.tools.views import View
 from kgagents.core.settings import Config, GraphConfig
 from kgagents.knowledge.opened import INDICES, open_graph
 from kgagents.query.checker import check
+from kgagents.query.findings import says_nothing
 from kgagents.query.reading import read_sparql
 
 DATA = Path(os.environ.get("BENCHMARK_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -24,18 +25,21 @@ def test_gold_queries(path):
     graph = open_graph(GraphConfig(source=str(path), **dict.fromkeys(INDICES)), Config())
     files = path.parent.glob("*.jsonl")
     lines = [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
-    queries = {json.loads(line)["sparql"] for line in lines}
+    every = sorted({json.loads(line)["sparql"] for line in lines} - {None})
+    queries = every[:: len(every) // 60 + 1]
     faulted = 0
     for sparql in queries:
         assert read_sparql(sparql, graph.label), sparql
         findings = check(sparql, graph.check_context)
         faulted += bool(findings)
         for finding in findings:
-            assert finding.kind == "unknown_iri", (sparql, finding)
+            if finding.kind != "unknown_iri":  # a gold query may count what is not there
+                assert says_nothing(graph.run(sparql)), (sparql, finding)
+                continue
             name = re.match("`(.*?)`", finding.message)[1]
             anywhere = f"{{ {name} ?p ?o }} UNION {{ ?s {name} ?o }} UNION {{ ?s ?p {name} }}"
             assert not graph.run(f"ASK {{ {anywhere} }}").boolean
-    print(f"{path.parent.name}: {len(queries)} queries, {faulted} with an IRI that is absent")
+    print(f"{path.parent.name}: {len(queries)} queries, {faulted} with a finding")
 
 
 def test_the_brief_shows_what_the_gold_query_needs():

@@ -158,7 +158,7 @@ def stand_in(monkeypatch, tmp_path):
 
     monkeypatch.setattr(training, "Learner", Learner)
     monkeypatch.setattr(folders, "Model", load)
-    for module in ("grisp.model", "grisp.training", "api.training", "bench.verbs"):
+    for module in ("grisp.model", "grisp.training", "api.training"):
         monkeypatch.setattr(f"kgagents.{module}.require_extra", bool)
     monkeypatch.chdir(tmp_path)
     return seen

@@ -14,7 +14,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from kgagents.agent.asking import ask_agent
+from kgagents.agent.work.dialogue import ask_agent
 from kgagents.core.errors import ModelError
 from kgagents.core.files import demo_folder
 from kgagents.core.settings import Config, GraphConfig

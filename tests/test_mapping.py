@@ -21,7 +21,7 @@ from kgagents.api.mapping import mapping_request
 from kgagents.cli.main import app
 from kgagents.core.files import asset, demo_folder
 from kgagents.llm.scripted import ScriptedModel, calling
-from kgagents.mapping.pipeline import run_pipeline
+from kgagents.mapping.run.pipeline import run_pipeline
 from kgagents.ui.mapping import run_html
 
 SPACE = demo_folder() / "ontology.ttl"

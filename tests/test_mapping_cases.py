@@ -7,7 +7,7 @@ import pyoxigraph
 import pytest
 
 import kgagents as kga
-from kgagents.bench.mapping import score_graph
+from kgagents.bench.jobs.mapping import score_graph
 from kgagents.core.settings import Config
 
 DATA = Path(__file__).parents[2] / "shared" / "data"

@@ -9,11 +9,10 @@ from servers import mock_server
 from typer.testing import CliRunner
 
 import kgagents as kga
-from kgagents.agent.answering import QuestionTask
-from kgagents.agent.prompts import system_prompt
-from kgagents.agent.tools import call_tool
-from kgagents.agent.views import View
-from kgagents.agent.workspace import Workspace
+from kgagents.agent.context.prompts import system_prompt
+from kgagents.agent.tools.views import View
+from kgagents.agent.tools.workspace import Workspace
+from kgagents.agent.work.conclusions import QuestionTask
 from kgagents.cli.main import app
 from kgagents.core.config import load_config
 from kgagents.core.files import asset
@@ -22,6 +21,7 @@ from kgagents.graph.responses import results_json
 from kgagents.knowledge.graph import opened_of
 from kgagents.knowledge.prepared import INDICES, resolved
 from kgagents.llm.scripted import calling
+from kgagents.llm.tools import call_tool
 
 FUZZY = dict.fromkeys(INDICES, "fuzzy")
 WD = "http://www.wikidata.org/entity/"

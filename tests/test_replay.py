@@ -12,14 +12,14 @@ from pathlib import Path
 
 import pytest
 
-from kgagents.agent.answering import QuestionTask
-from kgagents.agent.tools import call_tool
-from kgagents.agent.views import View
-from kgagents.agent.workspace import Workspace
+from kgagents.agent.tools.views import View
+from kgagents.agent.tools.workspace import Workspace
+from kgagents.agent.work.conclusions import QuestionTask
 from kgagents.core.settings import Config, GraphConfig
 from kgagents.graph.terms import iri
 from kgagents.knowledge.opened import open_graph
 from kgagents.llm.chat import ToolCall
+from kgagents.llm.tools import call_tool
 
 DATA = Path(os.environ.get("BENCHMARK_DATA", Path(__file__).parents[2] / "shared" / "data"))
 RUNS = sorted(DATA.glob("grasp-runs/ck25/*/outputs/*.jsonl"))

@@ -40,7 +40,7 @@ def sidebar(copy: Path) -> list[object]:
     readme = (copy / "index.md").read_text("utf-8").rpartition("\n## ")[2]
     manual = dict.fromkeys([*re.findall(r"\((docs/[\w-]+\.md)", readme), *listed("docs/*.md")])
     parts = [
-        {"section": Path(part).name, "contents": listed(f"{part}/*.ipynb")}
+        {"section": Path(part).name, "contents": listed(f"{part}/**/*.ipynb")}
         for part in listed("nbs/*")
         if part != "nbs/tutorials"
     ]
@@ -57,7 +57,7 @@ def build(copy: Path) -> None:
         (copy / name).parent.mkdir(exist_ok=True)
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, copy / name)
     shutil.copy(ROOT / "README.md", copy / "index.md")
-    for path in ROOT.glob("nbs/*/*.ipynb"):
+    for path in ROOT.glob("nbs/**/*.ipynb"):
         copy_notebook(path, copy / path.relative_to(ROOT))
     # A repository's host lists a folder's files, and a site does not.
     links = [f"- [{page.stem}]({page.name})" for page in sorted(copy.glob("reports/*.html"))]

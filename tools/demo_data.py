@@ -11,7 +11,7 @@ from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, RdfFormat, Store
 
 import kgagents
 from kgagents.federation.federation import parts_of
-from kgagents.federation.placing import Placer, members_of
+from kgagents.federation.queries.placement import Placer, members_of
 from kgagents.query.compiler import compile_query
 from kgagents.query.parsing import parse_query
 

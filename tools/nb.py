@@ -35,9 +35,9 @@ def show(path: Path) -> str:
 
 def export(path: Path) -> None:
     nb_export(path, ROOT / "kgagents")
-    part = ROOT / "kgagents" / path.parent.name
-    if part.is_dir():
-        (part / "__init__.py").touch()
+    folder = ROOT / "kgagents" / Path(os.path.relpath(path.parent, ROOT / "nbs"))
+    if path.is_relative_to(ROOT / "nbs") and folder.is_dir():
+        (folder / "__init__.py").touch()
 
 
 def write(path: Path, text: str) -> None:
@@ -67,7 +67,7 @@ def edit(path: Path) -> None:
 
 
 def generated_modules() -> dict[Path, bytes]:
-    modules = {path: path.read_bytes() for path in ROOT.glob("kgagents/*/*.py")}
+    modules = {path: path.read_bytes() for path in ROOT.glob("kgagents/*/**/*.py")}
     return {path: code for path, code in modules.items() if path.name != "__init__.py"}
 
 
@@ -75,8 +75,9 @@ def check() -> None:
     before = generated_modules()
     for path in before:
         path.unlink()  # or a deleted notebook's module would go unnoticed
-    for path in sorted(ROOT.glob("nbs/*/*.ipynb")):
-        export(path)
+    for path in sorted(ROOT.glob("nbs/**/*.ipynb")):
+        if ".ipynb_checkpoints" not in path.parts:
+            export(path)
     stale = {
         str(path.relative_to(ROOT)) for path, _ in before.items() ^ generated_modules().items()
     }

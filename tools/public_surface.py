@@ -19,16 +19,17 @@ import typer
 from pydantic import BaseModel
 
 import kgagents
-from kgagents.agent.describing import Description
-from kgagents.agent.prose import Explanation
-from kgagents.bench.record import Record, Side
+from kgagents.agent.tasks.general_qa import Explanation
+from kgagents.agent.work.descriptions import Description
 from kgagents.cli.main import app
 from kgagents.core.settings import Config
 from kgagents.core.trace import Step, Usage
 from kgagents.explorer.widget import Explorer
 from kgagents.knowledge.links import Links
-from kgagents.mapping.reading import Reading
+from kgagents.knowledge.validation import Validation
+from kgagents.mapping.tables.readers import Reading
 from kgagents.reports.blind import BlindComparison
+from kgagents.scoring.record import Record, Side
 from kgagents.server.app import build_app
 from kgagents.server.mcp_tools import build_mcp
 from kgagents.server.serving import Service
@@ -36,7 +37,10 @@ from kgagents.server.serving import Service
 SNAPSHOT = Path(__file__).resolve().parent.parent / "tests/public_surface.txt"
 PACKAGE = Path(kgagents.__file__).parent
 # Not exported, but users are handed them, and the manual describes their attributes.
-RETURNED = (BlindComparison, Description, Explanation, Explorer, Links, Record, Side, Step, Usage)
+RETURNED = (
+    BlindComparison, Description, Explanation, Explorer, Links, Record, Side, Step, Usage,
+    Validation,
+)  # fmt: skip
 PROTOCOLS = ("__enter__", "__getitem__", "__iter__", "__len__")
 
 Surface = dict[str, set[str]]
@@ -155,7 +159,7 @@ def of_server() -> Entries:
 
 
 def of_files() -> Entries:
-    for module in PACKAGE.glob("*/*.py"):
+    for module in PACKAGE.rglob("*.py"):
         for variable in re.findall(r'"(KGAGENTS_[A-Z_]+)', module.read_text("utf-8")):
             yield f"variable {variable}", set()
     for path in PACKAGE.glob("assets/notebooks/*.ipynb"):

@@ -13,8 +13,8 @@ from contextlib import chdir
 from pathlib import Path
 
 import kgagents as kga
-from kgagents.agent.notes import AddNote, Notebook
-from kgagents.api.running import Stoppable
+from kgagents.agent.work.notes import AddNote, Notebook
+from kgagents.api.stopping import Stoppable
 from kgagents.core.settings import Config
 from kgagents.knowledge.graph import opened_of
 from kgagents.llm.scripted import ScriptedModel, calling

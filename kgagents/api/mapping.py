@@ -16,19 +16,19 @@ import pyoxigraph
 import rdflib
 
 from .opening import Source
-from .routing import ModelName, with_model
+from .proposers import Model, with_model
 from ..core.arguments import refuse_unknown
 from ..core.config import ConfigSource, load_config, validated
 from ..core.errors import ConfigError, InputError
 from ..core.settings import Config
-from ..mapping.looping import Questions
-from ..mapping.ontology import load_rdf
-from ..mapping.pipeline import MappingRun, Request, run_pipeline
-from ..mapping.questions import Texts, read_asks, read_questions
-from ..mapping.reading import Reading
-from ..mapping.resolving import is_namespace
-from ..mapping.rules import LANGUAGE_TAG
-from ..mapping.tables import Readings, TableSources
+from ..mapping.checks.questions import Texts, read_asks, read_questions
+from ..mapping.model.names import is_namespace
+from ..mapping.plan.ontology import load_rdf
+from ..mapping.rml.rules import LANGUAGE_TAG
+from ..mapping.run.attempts import Questions
+from ..mapping.run.pipeline import MappingRun, Request, run_pipeline
+from ..mapping.tables.readers import Reading
+from ..mapping.tables.tables import Readings, TableSources
 
 # %% ../../nbs/api/40_mapping.ipynb #628afc63
 def _load_ontology(source: Source, config: Config) -> tuple[pyoxigraph.Store, dict[str, str]]:
@@ -48,9 +48,7 @@ def _load_ontology(source: Source, config: Config) -> tuple[pyoxigraph.Store, di
     return load_rdf(paths, config)
 
 
-def mapping_config(
-    config: ConfigSource, model: ModelName, settings: Mapping[str, object]
-) -> Config:
+def mapping_config(config: ConfigSource, model: Model, settings: Mapping[str, object]) -> Config:
     """Return the config of a run. Asking for the planner sets the roles' own models aside too."""
     chosen = _with_base(with_model(load_config(config), model, settings))
     return chosen.model_copy(update={"mapping_roles": {}}) if model in (False, "") else chosen
@@ -79,7 +77,7 @@ def mapping_request(
     gold: str | os.PathLike[str] | None = None,
     language: str | None = None,
     reading: Mapping[str, Mapping[str, object]] | None = None,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
     **settings: object,
 ) -> Request:
@@ -127,7 +125,7 @@ def map_tables(
     gold: str | os.PathLike[str] | None = None,
     language: str | None = None,
     reading: Mapping[str, Mapping[str, object]] | None = None,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
     **settings: object,
 ) -> MappingRun:

@@ -9,7 +9,8 @@ __all__ = ['Location', 'Source', 'open_source']
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
+from urllib.parse import quote, urlencode, urlsplit
 
 from filelock import FileLock
 
@@ -55,7 +56,7 @@ def _locations(source: object) -> list[str]:
             return list(map(os.fspath, places))
     raise InputError(
         f"A {type(source).__name__} like this is no graph. "
-        "Give a path, a list of paths, an endpoint URL or an rdflib.Graph."
+        "Give a path, a list of paths, an endpoint URL, an rdflib.Graph or a SPARQLWrapper."
     )
 
 
@@ -69,10 +70,23 @@ def _graph_files(location: str) -> list[str]:
         if folder and (runs := sorted(folder.glob("*/eval_metrics.json"))):
             raise GraphError(f"{folder} holds mapping runs. Open one, such as {runs[-1].parent}.")
         return [location]
-    from kgagents.mapping.executing import GRAPH_FILE, VOCABULARY_FILE
+    from kgagents.mapping.run.execution import GRAPH_FILE, VOCABULARY_FILE
 
     files = [folder / GRAPH_FILE, folder / VOCABULARY_FILE]
     return list(map(str, files)) if all(map(os.path.isfile, files)) else [location]
+
+
+def _wrapped(wrapper: Any, options: Mapping[str, Any]) -> dict[str, object]:  # noqa: ANN401
+    """Return the options that reach what a `SPARQLWrapper` does. Given `options` win."""
+    pairs = [(name, value) for name, values in wrapper.parameters.items() for value in values]
+    parts = urlsplit(wrapper.endpoint)
+    parts = parts._replace(query="&".join(filter(None, [parts.query, urlencode(pairs)])))
+    if wrapper.user and wrapper.passwd:
+        user, password = (quote(text, safe="") for text in (wrapper.user, wrapper.passwd))
+        parts = parts._replace(netloc=f"{user}:{password}@{parts.netloc.rpartition('@')[2]}")
+    headers = {**wrapper.customHttpHeaders, **options.get("headers", {})}
+    own = {"source": (parts.geturl(),), "authentication": wrapper.http_auth.lower()}
+    return own | {**options, "headers": headers}
 
 
 def open_source(
@@ -81,6 +95,9 @@ def open_source(
     """Open a source with `options` of `GraphConfig`. A graph in `config` may be given by name."""
     if any(kind.__module__ == "rdflib.graph" for kind in type(source).__mro__):
         return _open_rdflib(source, changed(GraphConfig(), **options), config, refresh)  # type: ignore[arg-type]
+    if any(kind.__module__.startswith("SPARQLWrapper.") for kind in type(source).__mro__):
+        wrapped = changed(GraphConfig(), **_wrapped(source, options))
+        return open_graph(wrapped, config, refresh=refresh)
     locations = _locations(source)
     listed = (graph for graph in config.knowledge_graphs if [graph.kg] == locations)
     base = next(listed, None) or GraphConfig(source=tuple(locations))

@@ -9,7 +9,7 @@ __all__ = ['prepare']
 from pathlib import Path
 
 from .opening import Source, open_source
-from .routing import ModelName, chosen_model, with_model
+from .proposers import Model, chosen_model, with_model
 from ..core.config import ConfigSource, changed, load_config
 from ..knowledge.graph import KnowledgeGraph
 from ..knowledge.opened import INDICES, open_graph
@@ -21,7 +21,7 @@ def prepare(
     source: Source,
     out: str | Path,
     *,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
     **options: object,
 ) -> KnowledgeGraph:

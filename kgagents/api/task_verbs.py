@@ -15,34 +15,34 @@ from typing import cast
 
 import pandas as pd
 
-from ..agent.assignments import Setting
-from ..agent.describing import Description
-from ..agent.generating import generate
-from ..agent.prose import Explanation
-from .routing import ModelName, chosen_model, with_model
-from .tasks import Done, perform
+from ..agent.tasks.general_qa import Explanation
+from ..agent.work.descriptions import Description
+from ..agent.work.starter_questions import generate
+from .proposers import Model, setting_for, with_model
+from .tasks import perform
 from ..core.arguments import refuse_unknown
 from ..core.config import ConfigSource, changed, load_config
 from ..core.errors import InputError
 from ..core.files import write_atomically
-from ..core.settings import Config, TaskName, TaskOptions
+from ..core.settings import Config, TaskOptions
 from ..core.watching import watched_trace
 from ..knowledge.graph import KnowledgeGraph, opened_of
 from ..knowledge.links import Links
 from ..knowledge.opened import OpenGraph
+from ..knowledge.task import Done
 
 # %% ../../nbs/api/51_task_verbs.ipynb #540365cb
 Graphs = KnowledgeGraph | Sequence[KnowledgeGraph]
 
 
-def with_task_options(config: Config, task: TaskName, options: Mapping[str, object]) -> Config:
+def with_task_options(config: Config, task: str, options: Mapping[str, object]) -> Config:
     """Return `config` with changed options of one task."""
     own = changed(config.task_kwargs.get(task, TaskOptions()), **options)
     return changed(config, task_kwargs=config.task_kwargs | {task: own}) if options else config
 
 
 def prepared_call(
-    graph: Graphs, model: ModelName, config: ConfigSource, settings: Mapping[str, object]
+    graph: Graphs, model: Model, config: ConfigSource, settings: Mapping[str, object]
 ) -> tuple[list[OpenGraph], Config]:
     """Return the internals of one or several graphs, and the config of a call on them."""
     graphs = graph if isinstance(graph, Sequence) else [graph]
@@ -55,26 +55,20 @@ def prepared_call(
     return opened, with_model(base, model, settings)
 
 
-_ARGUMENTS = {
-    "cea": ("rows", "columns", "description"),
-    "entity-linking": ("spans", "start", "end", "instructions"),
-}
-
-
 def _do(
-    task: TaskName,
+    task: str,
     graph: Graphs,
     given: object,
-    model: ModelName,
+    model: Model,
     config: ConfigSource,
     settings: dict[str, object],
+    *arguments: str,
 ) -> Done:
-    refuse_unknown(
-        settings, TaskOptions.model_fields, Config.model_fields, _ARGUMENTS.get(task, ())
-    )
+    tools = settings.pop("tools", None)
+    refuse_unknown(settings, TaskOptions.model_fields, Config.model_fields, arguments)
     own = {name: settings.pop(name) for name in TaskOptions.model_fields if name in settings}
     graphs, chosen = prepared_call(graph, model, config, settings)
-    return perform(task, graphs, given, with_task_options(chosen, task, own))
+    return perform(task, graphs, given, with_task_options(chosen, task, own), tools=tools)
 
 
 def table_fields(frame: pd.DataFrame) -> dict[str, object]:
@@ -90,7 +84,7 @@ def link_table(
     rows: Iterable[int] | None = None,
     columns: Iterable[str | int] | str | None = None,
     description: str | None = None,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
     **settings: object,
 ) -> pd.DataFrame:
@@ -107,7 +101,8 @@ def link_table(
         "annotate_columns": None if named is None else list(map(str, named)),
         "description": description,
     }
-    links = cast(Links, _do("cea", graph, given, model, config, settings).value)
+    done = _do("cea", graph, given, model, config, settings, "rows", "columns", "description")
+    links = cast(Links, done.value)
     if not all(isinstance(name, str) for name in frame.columns):
         names = {str(name): name for name in frame.columns}
         links["column"] = [names[name] for name in links["column"]]
@@ -122,7 +117,7 @@ def link_text(
     start: int | None = None,
     end: int | None = None,
     instructions: str | None = None,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
     **settings: object,
 ) -> pd.DataFrame:
@@ -133,14 +128,15 @@ def link_text(
     """
     given = {"data": text, "spans": spans, "annotate_start": start, "annotate_end": end}
     given |= {"special_instructions": instructions}
-    return cast(Links, _do("entity-linking", graph, given, model, config, settings).value)
+    own = ("spans", "start", "end", "instructions")
+    return cast(Links, _do("entity-linking", graph, given, model, config, settings, *own).value)
 
 
 def explain(
     graph: Graphs,
     question: str,
     *,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
     **settings: object,
 ) -> Explanation:
@@ -152,7 +148,7 @@ def describe_query(
     graph: Graphs,
     sparql: str,
     *,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
     **settings: object,
 ) -> Description:
@@ -166,7 +162,7 @@ def describe_logged_query(
     graph: Graphs,
     sparql: str,
     *,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
     **settings: object,
 ) -> Description:
@@ -184,7 +180,7 @@ def generate_questions(
     *,
     out: str | Path | None = None,
     seed: int = 0,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
     **settings: object,
 ) -> pd.DataFrame:
@@ -198,7 +194,7 @@ def generate_questions(
     if path and path.exists():
         raise InputError(f"{path} exists, and may hold edits. Move it, or choose another name.")
     with watched_trace() as trace:
-        made = generate(Setting(graphs, chosen, chosen_model(chosen), trace), count, seed)
+        made = generate(setting_for(graphs, chosen, asks=False, trace=trace), count, seed)
     if len(made) < count:
         logging.getLogger("kgagents").warning("Only %d questions could be made.", len(made))
     author = chosen.model or "templates"

@@ -15,8 +15,8 @@ from ..core.errors import InputError
 from ..knowledge.answer import Answer
 from ..knowledge.graph import KnowledgeGraph, opened_of
 from ..planner import examples
+from ..scoring.files import RecordSource
 from ..scoring.questions import read_questions
-from ..scoring.records import RecordSource
 
 # %% ../../nbs/api/04_teaching.ipynb #b95ee196
 def confirmable(answer: Answer, question: str, before: str = "") -> Answer:

@@ -20,7 +20,7 @@ from ..grisp.splitting import split_by_entity
 from ..grisp.training import train
 from ..knowledge.graph import KnowledgeGraph, opened_of
 from ..knowledge.opened import OpenGraph
-from ..scoring.records import RecordSource, read_records
+from ..scoring.files import RecordSource, read_records
 
 if TYPE_CHECKING:
     import pandas as pd

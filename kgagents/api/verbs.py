@@ -6,16 +6,16 @@
 __all__ = ['open', 'demo', 'federate', 'ask']
 
 # %% ../../nbs/api/03_verbs.ipynb #2f5ff8d5
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .opening import Source, open_source
-from .routing import ModelName, answer_question, chosen_model, with_model
+from .proposers import Model, answer_question, with_model
+from ..core.callables import Code
 from ..core.config import ConfigSource, load_config
 from ..core.errors import InputError
 from ..core.files import demo_folder
-from ..federation.federation import Federation, parts_of
-from ..federation.members import MemberSource, read_members
-from ..federation.pipeline import ask_federation
+from ..federation.catalogue.members import MemberSource, read_members
+from ..federation.federation import Federation
 from ..knowledge.answer import Answer
 from ..knowledge.graph import KnowledgeGraph, opened_of
 
@@ -30,6 +30,7 @@ def open(
 ) -> KnowledgeGraph:
     """Open a file, a list of files, a folder, an endpoint URL, an rdflib graph or a config's graph.
 
+    A `SPARQLWrapper` gives its endpoint, credentials, headers and default graphs.
     `config` is a YAML file or a mapping. `refresh` rebuilds the cache. `options` are the settings
     of one graph, such as `lenient`, `format`, `allow_hosts`, `headers`, `params` and `languages`.
     """
@@ -55,22 +56,23 @@ def ask(
     graph: KnowledgeGraph | Federation | Sequence[KnowledgeGraph],
     question: str,
     *,
-    model: ModelName = None,
+    model: Model = None,
     config: ConfigSource = None,
+    tools: Iterable[Code] | None = None,
+    run: bool = True,
     **settings: object,
 ) -> Answer:
     """Answer a question from a graph or a federation, or with a model from one of several graphs.
 
-    `model` is `PROVIDER:NAME`, `grisp:FOLDER`, or `False` for the planner whatever is configured.
+    `model` is `PROVIDER:NAME`, `grisp:FOLDER`, a `ChatModel`, or `False` for the planner whatever
+    is configured. `tools` are functions that a model may call. Without `run`, the answer has its
+    query and no rows, and no whole result is fetched.
     `config` replaces the one that the graph was opened with, and `settings` change single values.
     """
-    if isinstance(graph, Federation):
-        given = parts_of(graph).config if config is None else load_config(config)
-        chosen = with_model(given, model, settings)
-        return ask_federation(graph, question, chosen, chosen_model(chosen))
     graphs = graph if isinstance(graph, Sequence) else [graph]
-    if not graphs or not all(isinstance(one, KnowledgeGraph) for one in graphs):
+    if not graphs or not all(isinstance(one, KnowledgeGraph | Federation) for one in graphs):
         raise InputError("Open the graph first: kgagents.ask(kgagents.open(source), question).")
-    opened = list(map(opened_of, graphs))
-    base = opened[0].config if config is None else load_config(config)
-    return answer_question(opened, question, with_model(base, model, settings))
+    sources = [one if isinstance(one, Federation) else opened_of(one) for one in graphs]
+    base = graphs[0]._opened.config if config is None else load_config(config)
+    chosen = with_model(base, model, settings)
+    return answer_question(sources, question, chosen, run=run, tools=tools)

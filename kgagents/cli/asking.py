@@ -11,7 +11,7 @@ import os
 from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from rich.console import Console
@@ -19,6 +19,7 @@ from rich.console import Console
 from . import options
 from ..core.errors import InputError
 from ..core.files import demo_folder
+from ..core.task_names import DEFAULT_TASK
 from ..core.watching import WATCHER
 from ..ui.terminal import print_answer, print_frame, print_step, print_trace
 from ..ui.text import visible
@@ -40,7 +41,7 @@ def ask(
     model: options.Model = None,
     also: Annotated[list[str] | None, typer.Option(help="Another graph for the model.")] = None,
     as_json: options.AsJson = False,
-    task: options.Task = "sparql-qa",
+    task: options.Task = DEFAULT_TASK,
     input_format: Annotated[
         Literal["text", "json"], typer.Option(help="As text, a table is CSV.")
     ] = "text",
@@ -53,23 +54,25 @@ def ask(
     lenient: options.Lenient = False,
     allow_hosts: options.AllowHosts = None,
     refresh: options.Refresh = False,
+    tools: options.Tools = None,
+    run: Annotated[bool, typer.Option(help="Fetch the result, and not only the query.")] = True,
 ) -> None:
     """Answer a question in plain language, and show the SPARQL; or do another task."""
-    from kgagents.api.routing import answer_question
+    from kgagents.api.proposers import answer_question
     from kgagents.knowledge.answer import answer_record, checked_question
 
     chosen = options.configured(config, settings, model)
     opening = (chosen, syntax, lenient, allow_hosts, refresh)
     if steps:
         _print_steps_live()
-    if task != "sparql-qa" or input_format == "json":
+    if task != DEFAULT_TASK or input_format == "json":
         from kgagents.cli.tasks import print_task, read_input
 
-        if federate:
-            raise InputError("A federation takes only questions, as text.")
+        if federate or not run:
+            raise InputError("--federate and --no-run take only questions, as text.")
         given = read_input(task, question, input_format)
         graphs = [options.opened(source, *opening) for source in [graph, *(also or ())]]
-        return print_task(task, graphs, given, chosen, as_json, trace)
+        return print_task(task, graphs, given, chosen, as_json, trace, tools)
     if question is None and graph.endswith("?"):
         raise InputError('Name the graph first: kgagents ask GRAPH "question".')
     question = checked_question(options.given_or_piped(question, "question"))
@@ -80,10 +83,10 @@ def ask(
             raise InputError("With --federate, each member and its options go in the catalogue.")
         # Held until the answer is printed, since its labels may come from the members.
         federation = verbs.federate(graph, config=chosen)
-        answer = verbs.ask(federation, question, model=chosen.model or False)
+        sources: list[Any] = [federation]
     else:
-        graphs = [options.opened(source, *opening) for source in [graph, *(also or ())]]
-        answer = answer_question(graphs, question, chosen)
+        sources = [options.opened(source, *opening) for source in [graph, *(also or ())]]
+    answer = answer_question(sources, question, chosen, run=run, tools=tools)
     if as_json:
         options.print_json({"question": question, **answer_record(answer)})
     else:
@@ -128,7 +131,7 @@ def search(
 
 def _print_why_empty(graph: "OpenGraph", sparql: str, frame: "pd.DataFrame") -> None:
     from kgagents.graph.terms import Result
-    from kgagents.query.reviewing import findings_on
+    from kgagents.query.findings import findings_on
 
     nothing = Result(tuple(frame.columns), ())
     for finding in findings_on(graph.prefixes.declare(sparql), nothing, graph.check_context):
@@ -204,7 +207,7 @@ _DEMO_QUESTIONS = (
 
 def demo() -> None:
     """Answer a few questions on an illustrative graph of space missions, with no model."""
-    from kgagents.api.routing import answer_question
+    from kgagents.api.proposers import answer_question
 
     config, console = options.configured(None, model=""), options.output()
     graph = options.opened(str(demo_folder() / "missions.ttl"), config)

@@ -8,6 +8,7 @@ __all__ = ['Questions', 'Folder', 'Select', 'Limit', 'Shuffle', 'Seed', 'Languag
 
 # %% ../../nbs/cli/03_benchmarks.ipynb #0f95ef0c
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,12 +17,13 @@ import typer
 
 from . import options
 from ..core.errors import Error, InputError
+from ..core.task_names import DEFAULT_TASK
 from ..ui.terminal import print_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from kgagents.bench.results import Results
+    from kgagents.bench.runs.results import Results
 
 # %% ../../nbs/cli/03_benchmarks.ipynb #23d7a2a2
 def _choosing(name: str, text: str, metavar: str | None = None) -> object:
@@ -32,7 +34,7 @@ def _running(name: str, text: str) -> object:
     return typer.Option(name, help=text, rich_help_panel="Running")
 
 
-Questions = Annotated[Path, typer.Argument(help="A JSON Lines, QALD JSON or CSV file.")]
+Questions = Annotated[Path, typer.Argument(help="JSON Lines, QALD JSON, TEXT2SPARQL YAML or CSV.")]
 Folder = Annotated[Path, typer.Option("--out", help="The folder to write to, or to resume.")]
 Select = Annotated[
     list[str] | None, _choosing("--select", "Only questions with this value.", "FIELD=VALUE,...")
@@ -59,7 +61,7 @@ def _selection(pairs: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _run_options(context: typer.Context) -> dict[str, Any]:
-    from kgagents.bench.runner import RunOptions
+    from kgagents.bench.runner.runner import RunOptions
 
     given = {name: context.params[name] for name in RunOptions.model_fields}
     return given | {"select": _selection(given["select"] or ())}
@@ -78,7 +80,12 @@ def _system(context: typer.Context) -> dict[str, Any]:
         "allow_hosts": "allow_hosts",
     }
     opening = {name: given[flag] for name, flag in flags.items() if given.get(flag)}
-    return {"config": config, "model": config.model or False} | graph_settings | opening
+    own = {name: given[name] for name in ("system", "predictions", "tools") if given.get(name)}
+    # A model in the config or the environment gives way to one's own answers; --model does not.
+    model = given.get("model") if own.keys() - {"tools"} else config.model
+    if given.get("metrics"):
+        own["metrics"] = {re.split("[:.]", code)[-1]: code for code in given["metrics"]}
+    return {"config": config, "model": model or False} | graph_settings | opening | own
 
 
 def _json_rows(frame: "pd.DataFrame", orient: Any = "records") -> object:  # noqa: ANN401
@@ -97,7 +104,8 @@ def _print_results(results: "Results", as_json: bool) -> None:
         raise Error(f"The run stopped at its budget. {results.stopped}")
     records = list(results.records.values())
     if records and all(record.error for record in records):
-        raise Error(f"Every question failed. {records[0].error} Then add --retry-failed.")
+        reason = records[0].cause_detail or records[0].error
+        raise Error(f"Every question failed. {reason} Then add --retry-failed.")
     if records and not any(record.scores for record in records):
         reason = records[0].gold.error or "The gold queries return nothing: is this their graph?"
         raise Error(f"No question could be scored. {reason}")
@@ -109,7 +117,7 @@ def bench(
     questions: Questions,
     out: Folder,
     model: options.Model = None,
-    task: options.Task = "sparql-qa",
+    task: options.Task = DEFAULT_TASK,
     as_json: options.AsJson = False,
     config: options.ConfigFile = None,
     settings: options.Settings = None,
@@ -129,6 +137,10 @@ def bench(
     lenient: options.Lenient = False,
     allow_hosts: options.AllowHosts = None,
     refresh: options.Refresh = False,
+    system: options.System = None,
+    predictions: options.Predictions = None,
+    metrics: options.Metrics = None,
+    tools: options.Tools = None,
 ) -> None:
     """Ask and score a file of questions, or resume doing so."""
     from kgagents.bench.verbs import benchmark
@@ -152,6 +164,7 @@ def rescore(
     syntax: options.Format = None,
     lenient: options.Lenient = False,
     allow_hosts: options.AllowHosts = None,
+    metrics: options.Metrics = None,
 ) -> None:
     """Score a run's stored queries again, calling no model."""
     from kgagents.bench import verbs
@@ -171,7 +184,7 @@ def file(
         Path | None, typer.Option(help="A file to write or resume; else stdout.")
     ] = None,
     model: options.Model = None,
-    task: options.Task = "sparql-qa",
+    task: options.Task = DEFAULT_TASK,
     config: options.ConfigFile = None,
     settings: options.Settings = None,
     select: Select = None,
@@ -189,17 +202,19 @@ def file(
     lenient: options.Lenient = False,
     allow_hosts: options.AllowHosts = None,
     refresh: options.Refresh = False,
+    system: options.System = None,
+    tools: options.Tools = None,
 ) -> None:
     """Answer a file of questions as JSON Lines. No gold is needed."""
-    from kgagents.bench.runner import RunOptions
+    from kgagents.bench.runner.runner import RunOptions
     from kgagents.bench.verbs import answer_file
     from kgagents.cli.tasks import task_records
     from kgagents.core.config import validated
+    from kgagents.scoring.files import as_objects, json_lines
     from kgagents.scoring.questions import questions_from, read_questions
-    from kgagents.scoring.records import as_objects, json_lines
 
     asked: Sequence[Any]
-    if task != "sparql-qa":
+    if task != DEFAULT_TASK:
         asked = task_records(task, questions)
     elif questions is None or questions == Path("-"):
         piped = json_lines(options.given_or_piped(None, "file of questions"), "The input")
@@ -255,7 +270,7 @@ def tune(
     federate: options.Federate = False,
 ) -> None:
     """Benchmark several values of settings, and rank them."""
-    from kgagents.bench import tuning
+    from kgagents.bench.searches import trials as tuning
 
     given = _run_options(context) | _system(context)
     given["language"] = language
@@ -283,10 +298,10 @@ def judge(
     rate_limit: RateLimit = None,
 ) -> None:
     """Have a model pick the best of several runs' outputs, shown blind and shuffled."""
-    from kgagents.bench import judging
+    from kgagents.bench.judges import model_judge
 
     chosen = options.configured(config, settings, model)
-    table = judging.judge(
+    table = model_judge.judge(
         runs, out=out, model=chosen.model or False, config=chosen,
         limit=limit, seed=seed, concurrency=concurrency, rate_limit=rate_limit,
     )  # fmt: skip

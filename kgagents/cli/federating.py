@@ -31,7 +31,7 @@ def shard(
     lenient: options.Lenient = False,
 ) -> None:
     """Split graphs into one file for each class."""
-    from kgagents.federation.sharding import shard_graph
+    from kgagents.federation.catalogue.shards import shard_graph
 
     for source in graphs:
         graph = options.opened(source, options.configured(config), syntax, lenient).connection
@@ -45,8 +45,8 @@ def host(
     config: options.ConfigFile = None,
 ) -> None:
     """Serve each local graph as a read-only SPARQL endpoint, until interrupted."""
-    from kgagents.federation.hosting import Host
-    from kgagents.federation.members import read_members
+    from kgagents.federation.catalogue.host import Host
+    from kgagents.federation.catalogue.members import read_members
 
     if not (local := [member for member in read_members(catalogue) if not member.is_remote]):
         raise InputError(f"{catalogue} lists only endpoints, so there is nothing to serve.")
@@ -80,8 +80,8 @@ def envelope(
     out: Annotated[Path, typer.Option(help="The JSON file to write.")],
 ) -> None:
     """Write a run as Agentic-FedSPARQL's {config, results} file."""
-    from kgagents.bench.envelopes import write_envelope
-    from kgagents.bench.loading import load_results
+    from kgagents.bench.runs.envelopes import write_envelope
+    from kgagents.bench.runs.stored import load_results
 
     if out.exists():
         raise InputError(f"{out} exists. Choose another name.")

@@ -20,7 +20,7 @@ from ..ui.terminal import print_frame
 from ..ui.text import visible
 
 if TYPE_CHECKING:
-    from kgagents.mapping.pipeline import MappingRun
+    from kgagents.mapping.run.pipeline import MappingRun
 
 # %% ../../nbs/cli/40_mapping.ipynb #dd99f5c6
 def _reading(text: str) -> object:
@@ -117,8 +117,8 @@ def map(
 ) -> None:
     """Turn tables into a checked graph. The status is 1 unless every check passes."""
     from kgagents.api.mapping import mapping_request
-    from kgagents.mapping.pipeline import run_pipeline
-    from kgagents.mapping.reading import Reading
+    from kgagents.mapping.run.pipeline import run_pipeline
+    from kgagents.mapping.tables.readers import Reading
 
     flags = {name: context.params[name] for name in ("base_iri", *Reading.model_fields)}
     flags["delimiter"] = "\t" if delimiter == "\\t" else delimiter
@@ -150,7 +150,7 @@ def bench_map(
     retry_failed: benchmarks.RetryFailed = False,
 ) -> None:
     """Map and score cases that have a gold graph, or resume doing so."""
-    from kgagents.bench.mapping import benchmark_mappings
+    from kgagents.bench.jobs.mapping import benchmark_mappings
 
     given: dict[str, Any] = {"concurrency": concurrency, "retry_failed": retry_failed}
     given |= options.parsed_settings(settings)

@@ -55,7 +55,7 @@ def setup(
 ) -> None:
     """Work out a graph's description, prefixes, labels, typing and index queries, as files."""
     from kgagents.api.opening import open_source
-    from kgagents.api.routing import chosen_model
+    from kgagents.api.proposers import chosen_model
     from kgagents.preparing.setup import set_up
 
     chosen = options.configured(config, settings, model)

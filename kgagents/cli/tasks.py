@@ -16,22 +16,23 @@ import typer
 from . import options
 from ..core.delimited import text_table
 from ..core.errors import Error, InputError
+from ..core.task_names import DEFAULT_TASK
 from ..ui.terminal import print_frame
 from ..ui.text import visible
 
 if TYPE_CHECKING:
     from kgagents.core.settings import Config
     from kgagents.knowledge.opened import OpenGraph
-    from kgagents.scoring.records import Located
+    from kgagents.scoring.files import Located
 
 # %% ../../nbs/cli/50_tasks.ipynb #cd9797eb
 def read_input(task: str, argument: str | None, syntax: str) -> object:
     """Return a task's input from an argument or from stdin."""
-    from kgagents.api.tasks import INPUT_FIELDS, task_named
+    from kgagents.api.tasks import task_named
 
-    text = options.given_or_piped(argument, INPUT_FIELDS[task_named(task)])
+    text = options.given_or_piped(argument, task_named(task).field)
     if syntax != "json":
-        return text_table(text) if task == "cea" else text
+        return text_table(text) if task_named(task).field == "table" else text
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -40,10 +41,10 @@ def read_input(task: str, argument: str | None, syntax: str) -> object:
 
 def task_records(task: str, path: Path | None) -> "list[Located]":
     """Return the records of a file of inputs, or of JSON Lines from stdin."""
-    from kgagents.api.tasks import INPUT_FIELDS, task_named
-    from kgagents.scoring.records import as_objects, json_lines, read_records
+    from kgagents.api.tasks import task_named
+    from kgagents.scoring.files import as_objects, json_lines, read_records
 
-    field = INPUT_FIELDS[task_named(task)]
+    field = task_named(task).field
     if path and path != Path("-"):
         return read_records(path, field)
     return as_objects(
@@ -58,12 +59,13 @@ def print_task(
     config: "Config",
     as_json: bool,
     trace: Path | None,
+    tools: list[str] | None = None,
 ) -> None:
     """Do a task and print its output. A run that broke off ends in an error after that."""
-    from kgagents.api.tasks import perform, task_named
+    from kgagents.api.tasks import perform
     from kgagents.knowledge.links import Links
 
-    done = perform(task_named(task), graphs, given, config)
+    done = perform(task, graphs, given, config, tools=tools)
     if as_json:
         options.print_json(done.record())
     elif isinstance(done.value, Links):
@@ -81,7 +83,7 @@ def notes(
     out: Annotated[Path, typer.Option(help="The folder of the notes, new or to revise.")],
     samples: Annotated[Path | None, typer.Option(help="Inputs to run and learn from.")] = None,
     outputs: Annotated[Path | None, typer.Option(help="A past run, ours or GRASP's.")] = None,
-    task: options.Task = "sparql-qa",
+    task: options.Task = DEFAULT_TASK,
     rounds: Annotated[int, typer.Option(help="At most this many rounds.")] = 10,
     seed: Annotated[int, typer.Option(help="Draws the runs of each round.")] = 0,
     also: Annotated[list[str] | None, typer.Option(help="Another graph.")] = None,

@@ -12,7 +12,7 @@ from pathlib import Path
 from ..core.errors import InputError, suggestion
 from ..core.files import read_text
 from ..core.trace import Trace, trace_from
-from ..scoring.records import Located, json_lines
+from ..scoring.files import Located, json_lines
 
 # %% ../../nbs/cli/07_traces.ipynb #12e16128
 def _values(path: Path) -> list[Located]:
@@ -24,7 +24,7 @@ def _values(path: Path) -> list[Located]:
 
 
 def _of_run(path: Path) -> dict[str, Trace]:
-    from kgagents.bench.loading import load_results
+    from kgagents.bench.runs.stored import load_results
 
     return {name: record.trace for name, record in load_results(path).records.items()}
 

@@ -9,6 +9,7 @@ __all__ = ['SomeSettings', 'ConfigSource', 'validated', 'changed', 'anchored', '
 import os
 import re
 from collections.abc import Mapping
+from copy import copy
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,7 +67,9 @@ def validated(kind: type[SomeSettings], values: Mapping[str, Any], origin: objec
 def changed(settings: SomeSettings, **changes: object) -> SomeSettings:
     """Return `settings` with `changes`, which are checked."""
     given = {key: getattr(settings, key) for key in settings.model_fields_set}
-    return validated(type(settings), given | changes, "the options")
+    new = validated(type(settings), given | changes, "the options")
+    new.__pydantic_private__ = copy(settings.__pydantic_private__)
+    return new
 
 # %% ../../nbs/core/06_config.ipynb #222b2d8a
 def anchored(settings: SomeSettings, folder: Path) -> SomeSettings:

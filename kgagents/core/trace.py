@@ -74,6 +74,9 @@ class Trace:
         for listener in self._listeners:
             listener(self.steps[-1])
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Trace, (self.steps,)  # without its listeners
+
     def __iter__(self) -> Iterator[Step]:
         return iter(self.steps)
 

@@ -12,8 +12,8 @@ from dataclasses import asdict, dataclass
 from itertools import count
 from typing import Any
 
-from ..api.routing import with_model
-from ..api.running import Stoppable
+from ..api.proposers import with_model
+from ..api.stopping import Stoppable
 from ..core.errors import InputError
 from ..core.trace import Step
 from . import pages, results

@@ -11,26 +11,25 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from ..api.routing import answer_question, chosen_model
+from ..api.proposers import answer_question
 from ..core.errors import InputError
 from ..core.settings import Config
 from ..core.watching import Listener
-from ..federation.discovery import paths_from
-from ..federation.features import places_of
+from ..federation.catalogue.links import namespace_of
+from ..federation.discovery.choices import paths_from
+from ..federation.discovery.features import places_of
+from ..federation.discovery.sketches import Everywhere
 from ..federation.federation import Federation, parts_of
-from ..federation.links import namespace_of
-from ..federation.pipeline import ask_federation
-from ..federation.probing import diagnose, is_suspicious
-from ..federation.sketches import Everywhere
-from ..graph.schema import is_vocabulary
+from ..federation.queries.diagnosis import diagnose, is_suspicious
+from ..graph.profile import is_vocabulary
 from ..graph.terms import Result, Term, iri
 from ..index.labels import Labels
 from ..index.naming import Naming
-from ..index.words import normalize
 from ..knowledge.answer import Answer
 from ..knowledge.graph import KnowledgeGraph, opened_of, searched
 from ..knowledge.opened import OpenGraph
-from ..query.reviewing import findings_on
+from ..query.findings import findings_on
+from ..text.words import normalize
 from ..ui.displays import graph_html
 from ..ui.federations import federation_html
 from ..ui.outline import subject_classes
@@ -212,7 +211,7 @@ class FederationSource:
         return result, [found.text] if found and found.verdict != "right" else []
 
     def ask(self, question: str, config: Config, on_step: Listener) -> Answer:
-        return ask_federation(self._federation, question, config, chosen_model(config), on_step)
+        return answer_question([self._federation], question, config, on_step=on_step)
 
 
 def source_of(graph: object) -> Source:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from anywidget import AnyWidget
 
-from ..api.routing import with_model
-from ..api.running import Stopped
+from ..api.proposers import with_model
+from ..api.stopping import Stopped
 from ..core.errors import Error
 from ..core.files import asset
 from ..core.watching import quietly

@@ -92,11 +92,19 @@ class Endpoint:
             if not re.fullmatch(r"[\w\-]+", key, re.ASCII) or not re.fullmatch("[ -~]*", value):
                 raise ConfigError(f"The header {key!r} must be one line of plain ASCII text.")
         self._secrets = [value for _, value in self.params] + list(self.headers.values())
-        if credentials := _basic_auth(url, options.kg):
+        self._auth: httpx2.Auth | None = None
+        credentials = _basic_auth(url, options.kg)
+        if credentials and options.authentication == "digest":
+            self._auth = httpx2.DigestAuth(*credentials)
+            self._secrets.append(credentials[1])
+        elif credentials:
             token = base64.b64encode(":".join(credentials).encode()).decode()
             self.headers["Authorization"] = f"Basic {token}"
             self._secrets += [credentials[1], token]
         self._secrets += [secret.rpartition(" ")[2] for secret in self._secrets]
+        # Other credentials or parameters may show other data, so they get a cache of their own.
+        digested = [credentials] if self._auth else []
+        self.identity = (self.address, self.params, sorted(self.headers.items()), *digested)
         self._is_qlever = options.backend == "qlever" or (
             options.backend == "auto" and "qlever" in self.address.lower()
         )
@@ -107,7 +115,7 @@ class Endpoint:
         has_triples = query_form(sparql) in ("CONSTRUCT", "DESCRIBE")
         sparql = guard_services(sparql, self._options.allow_hosts)
         accept = _ACCEPT_TRIPLES if has_triples else _ACCEPT_RESULTS
-        reply = send(self._request(sparql, accept, timeout), timeout, self._config)
+        reply = send(self._request(sparql, accept, timeout), timeout, self._config, self._auth)
         self.bytes_moved += len(sparql.encode()) + len(reply.body)
         self._refuse_failure(reply)
         try:

@@ -5,14 +5,16 @@
 # %% auto #0
 __all__ = ['RDF', 'RDFS', 'OWL', 'XSD', 'TYPE', 'SUBCLASS', 'STRING', 'LANGUAGE_STRING', 'INTEGER_TYPES', 'NUMBER_TYPES',
            'DATE_TYPES', 'Row', 'Term', 'iri', 'literal', 'iri_text', 'string_text', 'term_text', 'values_text',
-           'local_name', 'name_from_iri', 'Result', 'Backend']
+           'local_name', 'name_from_iri', 'Result', 'Backend', 'Store']
 
 # %% ../../nbs/graph/01_terms.ipynb #156b3046
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 from urllib.parse import quote, unquote
+
+from ..text.identifiers import spaced
 
 # %% ../../nbs/graph/01_terms.ipynb #84223467
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -97,10 +99,7 @@ def local_name(value: str) -> str:
 
 def name_from_iri(value: str) -> str:
     """Return the last segment of an IRI as words."""
-    spaced = re.sub(
-        r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_\-=]+", " ", unquote(local_name(value))
-    )
-    return " ".join(spaced.split()) or value
+    return spaced(unquote(local_name(value))) or value
 
 # %% ../../nbs/graph/01_terms.ipynb #f37e011e
 Row = tuple[Term | None, ...]
@@ -135,3 +134,13 @@ class Backend(Protocol):
 
     def run(self, sparql: str, *, timeout: float | None = None) -> Result:
         """Return the whole result of a self-contained query, or raise `QueryError`."""
+
+
+class Store(Backend, Protocol):
+    """A backend that can also be read in bulk."""
+
+    def scan(self, sparql: str) -> Iterator[Row]:
+        """Yield all rows of one of our own SELECT queries, which has no LIMIT."""
+
+    def close(self) -> None:
+        """Free what is held between queries."""

@@ -69,8 +69,10 @@ def _client() -> httpx2.Client:
 
 
 class _Exchange:
-    def __init__(self, request: httpx2.Request, timeout: float, config: Config) -> None:
-        self.request, self.config = request, config
+    def __init__(
+        self, request: httpx2.Request, timeout: float, config: Config, auth: httpx2.Auth | None
+    ) -> None:
+        self.request, self.config, self.auth = request, config, auth
         self.deadline = time.monotonic() + timeout
         self.address = public_url(str(request.url))
         self.late = QueryTimeout(
@@ -88,7 +90,7 @@ class _Exchange:
         connect = min(self.remaining(), self.config.sparql_connection_timeout)
         timeouts = httpx2.Timeout(self.remaining(), connect=connect)
         self.request.extensions["timeout"] = timeouts.as_dict()
-        response = _client().send(self.request, stream=True)
+        response = _client().send(self.request, stream=True, auth=self.auth)
         # Parsed rows take several times the room of their text.
         body, most = bytearray(), self.config.sparql_max_memory_mb * 2**20 // 8
         try:
@@ -138,11 +140,13 @@ class _Exchange:
         raise EndpointError(f"{self.address} redirects in a circle. Check the address.")
 
 # %% ../../nbs/graph/06_web.ipynb #01f5377a
-def send(request: httpx2.Request, timeout: float, config: Config) -> Reply:
+def send(
+    request: httpx2.Request, timeout: float, config: Config, auth: httpx2.Auth | None = None
+) -> Reply:
     """Return the reply to `request`, whatever its status, or raise within `timeout` seconds."""
     request.headers.setdefault("User-Agent", _user_agent())
     request.headers.setdefault("Accept-Encoding", "gzip")
-    exchange = _Exchange(request, timeout, config)
+    exchange = _Exchange(request, timeout, config, auth)
     outcome: Future[Reply] = Future()
 
     def work() -> None:

@@ -17,7 +17,7 @@ from .pairs import MAX_QUESTION_CHARACTERS, span_of
 from .skeletons import Skeleton, read_skeleton, shown
 from ..knowledge.answer import Answer, make_answer
 from ..knowledge.opened import OpenGraph
-from ..query.reviewing import findings_on
+from ..query.findings import findings_on
 
 # %% ../../nbs/grisp/12_asking.ipynb #80a263ad
 _WRITTEN, _KEPT = 5, 3

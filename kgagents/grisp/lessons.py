@@ -19,8 +19,8 @@ from ..graph.terms import Term
 from .examples import Example, Maker
 from .pairs import Pair, generated_records, pair_of, read_pairs
 from ..knowledge.opened import OpenGraph
+from ..scoring.files import Located, json_lines
 from ..scoring.questions import questions_from
-from ..scoring.records import Located, json_lines
 
 # %% ../../nbs/grisp/10_lessons.ipynb #6666fbab
 @dataclass(frozen=True)

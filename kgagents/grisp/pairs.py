@@ -19,8 +19,7 @@ from typing import TypeAlias, cast
 
 from rapidfuzz import fuzz
 
-from ..agent.assignments import Setting
-from ..agent.generating import Generated, generate
+from ..agent.work.starter_questions import Generated, generate
 from ..core.errors import EndpointError, InputError, QueryError
 from ..core.files import read_text
 from ..core.trace import Trace
@@ -36,13 +35,13 @@ from kgagents.grisp.skeletons import (
     spelt,
 )
 from ..index.items import Item
-from ..index.words import normalize
 from ..knowledge.opened import INDICES, OpenGraph
-from ..planner.english import FUNCTION_WORDS
+from ..knowledge.proposer import Setting
 from ..query import ir
 from ..query.reading import read_sparql
+from ..scoring.files import Located, RecordSource, read_records
 from ..scoring.questions import question_from
-from ..scoring.records import Located, RecordSource, read_records
+from ..text.words import FUNCTION_WORDS, normalize
 
 # %% ../../nbs/grisp/05_pairs.ipynb #bcdc8ec0
 MAX_QUESTION_CHARACTERS, MAX_SKELETON_CHARACTERS = 1000, 2000

@@ -36,7 +36,7 @@ from kgagents.grisp.folders import (
 from .lessons import Lessons, batches, prepare
 from .model import OPTIMIZER_FILE, Learner, require_extra
 from ..knowledge.opened import OpenGraph
-from ..scoring.records import Located
+from ..scoring.files import Located
 
 # %% ../../nbs/grisp/11_training.ipynb #13438f7b
 _LOCK_FILE = ".lock"

@@ -21,7 +21,7 @@ from pydantic_core import to_json
 from ..core.errors import GraphError
 from ..core.watching import Advance
 from ..graph.terms import Term
-from .words import normalize
+from ..text.words import normalize
 
 # %% ../../nbs/index/02_items.ipynb #79e041ef
 @dataclass(frozen=True, slots=True)

@@ -22,10 +22,11 @@ from ..core.watching import progress
 from ..graph.cache import built_once
 from ..graph.sources import digest
 from ..graph.terms import Term
-from .embedding import Embedder, Vectors, load_embedder, optional_embedder
 from .items import Catalog, Hit, Item, write_catalog
 from .spelling import NameIndex, write_names
-from .words import as_typed, normalize, similarity
+from ..text.embedding import Embedder, Vectors, load_embedder, optional_embedder
+from ..text.likeness import name_likeness
+from ..text.words import normalize
 
 # %% ../../nbs/index/05_search.ipynb #6296b70e
 def build_index(folder: Path, title: str, find_items: Callable[[], Iterable[Item]]) -> Path:
@@ -132,7 +133,7 @@ class SearchIndex:
         for name in self._names.near(query, shortlist, typos, among):
             bearers = self._catalog.named(name, limit if among is None else -1)
             allowed = (number for number in bearers if among is None or number in among)
-            score = as_typed(query, name) if typos else similarity(query, name, typos=False)
+            score = name_likeness(query, name, "typed" if typos else "strict")
             scores += [
                 (score * _ALIAS_WORTH if bearers[number] and score < 1 else score, name, number)
                 for number in islice(allowed, limit)

@@ -6,17 +6,26 @@
 __all__ = ['searched', 'KnowledgeGraph', 'opened_of']
 
 # %% ../../nbs/knowledge/06_graph.ipynb #cf51e499
+import pickle
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ..core.arguments import explaining
-from ..core.errors import InputError
+from ..core.errors import EndpointError, GraphError, InputError, QueryError, QueryTimeout
 from ..index.items import Hit
-from .opened import INDICES, OpenGraph
+from .opened import INDICES, OpenGraph, open_graph, previewing
 from .shapes import find_kind, ranked_links
 from .tables import result_frame
+from ..query.findings import findings_on
 
 if TYPE_CHECKING:
+    import os
+
     import pandas as pd
+    import rdflib
+
+    from kgagents.knowledge.validation import Validation
 
 # %% ../../nbs/knowledge/06_graph.ipynb #f02c25a9
 def searched(graph: OpenGraph, text: str, index: str | None, limit: int) -> list[tuple[str, Hit]]:
@@ -105,9 +114,49 @@ class KnowledgeGraph:
         _check_positive(timeout=timeout)
         return result_frame(self._opened.run(_text("sparql", sparql), timeout))
 
+    def check(self, sparql: str) -> list[str]:
+        """Return what is wrong with a query here, or why it finds nothing; else an empty list."""
+        sparql, graph = self._opened.prefixes.declare(_text("sparql", sparql)), self._opened
+        try:
+            with previewing():
+                result, failure = graph.run(sparql), []
+        except (EndpointError, QueryTimeout):
+            raise
+        except QueryError as error:
+            result, failure = None, [str(error)]
+        found = findings_on(sparql, result, graph.check_context)
+        # The engine has the last word on syntax.
+        messages = [one.message for one in found if one.kind != "syntax" or failure]
+        return messages if any(one.kind == "syntax" for one in found) else failure + messages
+
+    def brief(self, question: str) -> str:
+        """Return what a model is told with a question: its names, candidates and the schema."""
+        from kgagents.agent.context.brief import brief_for
+
+        return brief_for(self._opened, question)
+
+    @explaining
+    def validate(self, shapes: "str | os.PathLike[str] | rdflib.Graph") -> "Validation":
+        """Check the graph against SHACL shapes: a file, Turtle text or an rdflib graph."""
+        from kgagents.knowledge.validation import validated_by
+
+        return validated_by(self._opened, shapes)
+
+    @explaining
+    def save(self, path: str | Path) -> None:
+        """Write the graph to a file, in the syntax that its extension names."""
+        from kgagents.graph.export import save_graph
+
+        save_graph(self._opened.connection, Path(path).expanduser())
+
     def close(self) -> None:
         """End the graph's idle query processes. Using it again starts new ones."""
         self._opened.connection.backend.close()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        graph = self._opened
+        state = (graph.portable_options, graph.config, graph.connection.fingerprint)
+        return _reopened, (pickle.dumps(state),)
 
     def __enter__(self) -> Self:
         return self
@@ -119,6 +168,19 @@ class KnowledgeGraph:
         schema = self._opened.schema
         size = f"{'' if schema.complete else 'over '}{sum(schema.properties.values()):,} triples"
         return f"<KnowledgeGraph {self.name}: {size}, {len(schema.classes):,} classes>"
+
+
+@lru_cache(maxsize=8)
+def _reopened(state: bytes) -> KnowledgeGraph:
+    """A worker gets the same graph with each task, and opens it once."""
+    options, config, fingerprint = pickle.loads(state)
+    graph = open_graph(options, config)
+    if not graph.connection.address and graph.connection.fingerprint != fingerprint:
+        raise GraphError(
+            f"The graph {graph.name} has changed since it was pickled. Open it again; give each "
+            "rdflib graph a name of its own, with name=..."
+        )
+    return KnowledgeGraph(graph)
 
 
 def opened_of(graph: KnowledgeGraph) -> OpenGraph:

@@ -35,6 +35,5 @@ def links_frame(
     """Return links whose first two columns are named `place`; `source` is what was linked."""
     plain = pd.DataFrame(rows, columns=[*place, *LINK_COLUMNS])
     frame = Links(plain.astype({"entity": "str", "label": "str", "confidence": float}))
-    # A copy has no listeners, so the frame can be pickled like any other.
-    frame.trace, frame.error, frame._source = Trace(trace), error, source
+    frame.trace, frame.error, frame._source = trace, error, source
     return frame

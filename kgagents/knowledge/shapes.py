@@ -11,8 +11,8 @@ from typing import Literal
 from ..core.errors import InputError
 from ..graph.shapes import Kind, Link, Shape
 from ..graph.terms import iri, local_name, name_from_iri
-from ..index.words import normalize, similarity
 from .opened import OpenGraph
+from ..text.likeness import name_likeness
 
 # %% ../../nbs/knowledge/04_shapes.ipynb #469b391d
 def _kind_of(graph: OpenGraph, value: str) -> Kind | None:
@@ -62,9 +62,7 @@ def ranked_links(
     if not query or not query.strip() or not links:
         return links
     labels = graph.labels(link.property for link in links)
-    scores = {
-        name: similarity(normalize(query), normalize(label)) for name, label in labels.items()
-    }
+    scores = {name: name_likeness(query, label) for name, label in labels.items()}
     if index := graph.index("properties"):
         hits = index.search(query, len(labels), within=list(map(iri, labels)))
         scores |= {hit.item.term.value: hit.score for hit in hits}

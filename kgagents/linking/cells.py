@@ -19,11 +19,12 @@ from rapidfuzz.distance import JaroWinkler
 
 from ..core.watching import progress
 from ..graph.terms import Term
-from ..index.words import normalize
 from ..knowledge.opened import OpenGraph
 from .evidence import Choice, Evidence
 from .inputs import Cell, Table
-from .names import abbreviates, is_name, likeness, spellings
+from .names import is_name, item_fit
+from ..text.forms import abbreviates, spellings
+from ..text.words import normalize
 
 # %% ../../nbs/linking/04_cells.ipynb #c5d8e9bf
 @dataclass
@@ -65,7 +66,7 @@ _WEAK, _CLEAR, _DECODED = 0.6, 0.85, 0.97
 def _offer(evidence: Evidence, unit: _Unit, values: list[str]) -> None:
     for value in values:
         if value not in unit.fits:
-            unit.fits[value] = likeness(unit.text, evidence.items[value])
+            unit.fits[value] = item_fit(unit.text, evidence.items[value])
 
 
 def _look_up(evidence: Evidence, unit: _Unit) -> None:

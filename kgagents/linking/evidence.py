@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..core.errors import InputError, QueryError
-from ..graph.schema import is_vocabulary
+from ..graph.profile import is_vocabulary
 from ..graph.terms import Term, iri, iri_text, values_text
 from ..index.items import Item
 from ..index.search import SearchIndex

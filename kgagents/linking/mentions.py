@@ -19,12 +19,11 @@ from ..core.errors import InputError
 from ..graph.terms import INTEGER_TYPES, iri_text
 from ..index.items import Item
 from ..index.search import SearchIndex
-from ..index.words import normalize
 from ..knowledge.opened import OpenGraph
 from .evidence import Choice, Evidence, shares
 from .inputs import Span, Text
-from .names import abbreviates, derives, spellings
-from ..planner.english import FILLERS, FUNCTION_WORDS, stem, word_ranks
+from ..text.forms import abbreviates, derives, spellings
+from ..text.words import FILLERS, FUNCTION_WORDS, normalize, stem, word_ranks
 
 # %% ../../nbs/linking/05_mentions.ipynb #e40fb67c
 _LONGEST_NAME = 8

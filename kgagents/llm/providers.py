@@ -11,15 +11,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from pydantic import TypeAdapter
 
+from ..core.callables import imported
 from ..core.errors import ConfigError, ModelError
 from ..core.settings import Config
-from .caching import cached_reply
-from .chat import ChatModel, ContextOverflow, Reply, ToolSpec, Turn
+from .chat import ContextOverflow, LanguageModel, Reply, ToolSpec, Turn
 from .dialects import DIALECTS, Json, conversation_digest
+from .own_model import OwnModel
+from .reply_cache import cached_reply
 from .targets import Target, resolve
 
 # %% ../../nbs/llm/06_providers.ipynb #fce6b744
@@ -161,6 +163,14 @@ class _RemoteModel:
             ) from None
 
 
-def connect(config: Config) -> ChatModel:
+def connect(config: Config) -> LanguageModel:
     """Return the model that `config` names. Nothing is sent until it is asked for a reply."""
-    return _RemoteModel(config)
+    own, (provider, _, name) = config._own_model, (config.model or "").partition(":")
+    if provider == "python":
+        own = imported(name)
+        own = own() if isinstance(own, type) else own
+    elif own is None or config.model != type(own).__name__:
+        return _RemoteModel(config)
+    if not (hasattr(own, "reply") or hasattr(own, "chat")):
+        raise ConfigError(f"{config.model} has no method chat(messages, tools).")
+    return OwnModel(own) if hasattr(own, "chat") else cast(LanguageModel, own)

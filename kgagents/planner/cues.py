@@ -15,15 +15,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from kgagents.planner.english import (
-    ENGLISH,
-    FILLERS,
-    FUNCTION_WORDS,
-    Word,
-    split_words,
-    stem,
-    word_ranks,
-)
+from .english import ENGLISH
+from ..text.words import FILLERS, FUNCTION_WORDS, Word, split_words, stem, word_ranks
 
 
 class Scale(NamedTuple):

@@ -13,11 +13,11 @@ from functools import partial
 from . import aggregating, comparing, scoping, selecting, showing
 from .connecting import connect
 from .cues import Cue
-from .english import stem
 from .grounding import Grounding, Weights
 from .mentions import Features, marks
 from .plans import ROWS, Plan
 from .search import Choice, Decision, Draft, best, choices
+from ..text.words import stem
 
 _CueDecision = Callable[[Grounding, Cue, Plan], Iterator[Choice]]
 _BEFORE_COLUMNS: list[tuple[tuple[str, ...], _CueDecision]] = [

@@ -24,12 +24,11 @@ from platformdirs import user_data_path
 from ..core.errors import InputError, QueryError
 from ..core.files import cache_folder, read_json, stamped, unstamped, write_atomically
 from ..graph.sources import digest
-from ..index.words import normalize
 from ..knowledge.answer import checked_question
 from ..knowledge.opened import OpenGraph
-from .english import name_stems
 from ..query.checker import check
-from ..query.reviewing import says_nothing
+from ..query.findings import says_nothing
+from ..text.words import name_stems, normalize
 
 EXAMPLES_VERSION = 1
 MAX_EXAMPLES = 10_000

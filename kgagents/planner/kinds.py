@@ -15,12 +15,11 @@ from operator import or_
 from ..graph.terms import RDFS, Term, local_name, name_from_iri
 from ..index.labels import describe
 from ..index.naming import Role
-from ..index.words import normalize
 from ..knowledge.opened import OpenGraph
 from .cues import UNITS
-from .english import schema_words, spelled_out, stem, word_ranks
 from .properties import Naming
 from .sampling import Sample
+from ..text.words import normalize, schema_words, spelled_out, stem, word_ranks
 
 
 def bits(kinds: int) -> Iterator[int]:

@@ -20,16 +20,10 @@ from ..index.naming import Role
 from ..knowledge.opened import OpenGraph
 from .atlas import Atlas
 from .cues import Question
-from kgagents.planner.english import (
-    ENGLISH,
-    FUNCTION_WORDS,
-    name_stems,
-    name_words,
-    stem,
-    word_ranks,
-)
+from .english import ENGLISH
 from .properties import Property
 from .sampling import Sample
+from ..text.words import FUNCTION_WORDS, name_stems, name_words, stem, word_ranks
 
 MAX_NAME_WORDS = 14
 _MAX_TEXT = 400

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 from .atlas import Atlas, Step
 from .cues import Cue
-from .english import ENGLISH, name_stems
+from .english import ENGLISH
 from .grounding import Grounding
 from .mentions import Features, marks
 from .placing import MAX_NODES, gap, gap_name
 from .plans import ROWS, Measure, Node, Placed, Plan, extended
 from .properties import Property
+from ..text.words import name_stems
 
 _ENDINGS = name_stems(ENGLISH["endings"])
 Measured = tuple[Features, Plan, Measure]

@@ -11,9 +11,9 @@ from typing import Literal
 
 from ..graph.terms import Term, iri, literal
 from .cues import Question
-from .english import FILLERS, FUNCTION_WORDS
 from .kinds import Class
 from .properties import Property
+from ..text.words import FILLERS, FUNCTION_WORDS
 
 Features = dict[str, float]
 

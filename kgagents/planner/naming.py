@@ -12,7 +12,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..graph.terms import literal
 from .cues import Question
-from .english import FUNCTION_WORDS, stem, word_ranks
 from kgagents.planner.lexicon import (
     MAX_NAME_WORDS,
     Entry,
@@ -23,6 +22,7 @@ from kgagents.planner.lexicon import (
 )
 from .mentions import Features, Mention, word_role
 from .properties import Property
+from ..text.words import FUNCTION_WORDS, stem, word_ranks
 
 Span = tuple[int, int]
 _MAX_TERMS = 25

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 
 from .atlas import Step
 from .cues import Question
-from .english import FUNCTION_WORDS, stem
 from .grounding import Grounding
 from .mentions import Features, Mention
 from .plans import Node, Placed, Plan, extended
 from .properties import Property
+from ..text.words import FUNCTION_WORDS, stem
 
 Tie = tuple[Features, tuple[Node, ...], int]
 MAX_NODES = 14

@@ -19,7 +19,6 @@ from ..knowledge.opened import OpenGraph
 from .atlas import Atlas
 from .building import build_query, can_tie, sparql_for
 from .cues import parse_question
-from .english import schema_words
 from .enumerating import enumerate_plans, ignored_words
 from .following import Previous, inherit, references, stands_alone
 from .grounding import Grounding, ground
@@ -39,6 +38,7 @@ from kgagents.planner.trust import (
 )
 from ..query import ir
 from ..query.reading import read_query
+from ..text.words import schema_words
 
 MAX_WORDS = 80
 _WIDTH = 16

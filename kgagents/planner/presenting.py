@@ -10,7 +10,6 @@ from collections.abc import Iterator
 
 from .aggregating import with_columns
 from .atlas import Step
-from .english import stem
 from .grounding import Grounding
 from kgagents.planner.measuring import (
     onward,
@@ -20,6 +19,7 @@ from .plans import Measure, Plan
 from .properties import Property
 from .search import Choice
 from .terms import owner_stems
+from ..text.words import stem
 
 _GIVEN, _FAMILY = {"first", "f", "given", "fore"}, {"last", "l", "famili", "surnam"}
 

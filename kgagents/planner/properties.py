@@ -14,7 +14,8 @@ from typing import Literal, NamedTuple
 
 from ..graph.terms import DATE_TYPES, NUMBER_TYPES, XSD, Term
 from .cues import UNITS, Unit
-from .english import ENGLISH, schema_words, stem
+from .english import ENGLISH
+from ..text.words import schema_words, stem
 
 Sort = Literal["thing", "number", "date", "flag", "text", "type"]
 

@@ -17,7 +17,6 @@ from ..core.errors import QueryError
 from ..graph.terms import NUMBER_TYPES, XSD, Term, iri
 from ..knowledge.opened import OpenGraph
 from .cues import Quantity, Question, parse_question
-from .english import Word
 from .examples import Example, similar_examples
 from .grounding import Grounding, ground
 from .mentions import Mention
@@ -26,6 +25,7 @@ from .vocabulary import Element
 from ..query import ir
 from ..query.compiler import compile_query
 from ..query.parsing import parse_query
+from ..text.words import Word
 
 _STUDIED = 8
 _UNHEEDED = {"the", "a", "an", "all", "please"}

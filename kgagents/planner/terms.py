@@ -12,18 +12,13 @@ from functools import lru_cache
 
 from .atlas import Atlas
 from .cues import UNITS, Question
-from .english import ENGLISH, FILLERS, FUNCTION_WORDS, name_stems, stem
+from .english import ENGLISH
 from .kinds import Class
 from .mentions import Features, Mention
 from .properties import Property
-from kgagents.planner.vocabulary import (
-    SILENT_WORDS,
-    Element,
-    Vocabulary,
-    content_words,
-    is_doer,
-    spelling_likeness,
-)
+from .vocabulary import SILENT_WORDS, Element, Vocabulary, content_words
+from ..text.likeness import is_doer, word_likeness
+from ..text.words import FILLERS, FUNCTION_WORDS, name_stems, stem
 
 _GENERIC = frozenset(ENGLISH["generic"].split())
 _PAIRS = [name_stems(pair) for pair in ENGLISH["converses"].split(", ")]
@@ -137,7 +132,7 @@ def _by_words(question: Question, vocabulary: Vocabulary) -> Iterator[Mention]:
     for position, word in enumerate(question.words):
         if question.shapes[position] in _NAMES:  # a name may be misspelt, but is no paraphrase
             alike[position] = {
-                w: v for w, v in alike[position].items() if spelling_likeness(word.lower, w) >= 0.7
+                w: v for w, v in alike[position].items() if word_likeness(word.lower, w) >= 0.7
             }
     heard: dict[str, float] = {}
     for part, value in (item for found in alike for item in found.items() if len(item[0]) > 1):

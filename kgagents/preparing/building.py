@@ -15,13 +15,13 @@ from pathlib import Path
 
 from pydantic import Field, PositiveInt
 
-from ..agent.examples import example_index
+from ..agent.tools.examples import example_index
 from ..core.config import changed
 from ..core.errors import InputError
 from ..core.files import read_text, stamped, write_atomically
 from ..core.settings import IndexKind, SearchOptions
 from ..core.watching import progress
-from ..graph.schema import is_vocabulary
+from ..graph.profile import is_vocabulary
 from ..graph.shapes import Kind
 from ..knowledge.opened import OpenGraph, open_graph
 from ..knowledge.prepared import INDICES, read_settings

@@ -11,11 +11,11 @@ from itertools import islice
 from typing import Any
 
 from ..core.errors import QueryError
-from ..graph.schema import is_vocabulary
+from ..graph.profile import is_vocabulary
 from ..graph.terms import SUBCLASS, TYPE, iri_text, name_from_iri, string_text
 from ..index.naming import Role
-from ..index.words import normalize
 from ..knowledge.opened import OpenGraph
+from ..text.words import normalize
 
 # %% ../../nbs/preparing/01_probing.ipynb #1051d5d1
 _SEEN = 500

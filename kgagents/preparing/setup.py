@@ -14,10 +14,9 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from ..agent.assignments import Assignment, Setting, assign, fault
-from ..agent.running import result_text
-from ..agent.tools import Arguments, Outcome, Tool
-from ..agent.workspace import Workspace
+from ..agent.tools.execution import result_text
+from ..agent.tools.workspace import Workspace
+from ..agent.work.assignments import Assignment, assign, fault, workspace_of
 from ..core.config import changed
 from ..core.errors import ConfigError, InputError, ModelError
 from ..core.files import stamped, write_atomically
@@ -26,7 +25,9 @@ from ..core.watching import watched_trace
 from ..graph.terms import iri_text
 from ..knowledge.opened import OpenGraph, open_graph
 from ..knowledge.prepared import INDICES, read_settings
-from ..llm.chat import ChatModel
+from ..knowledge.proposer import Setting
+from ..llm.chat import LanguageModel
+from ..llm.tools import Arguments, Outcome, Tool
 from .fetching import arranged, filled
 from .probing import index_query, probed_description, probed_labels, probed_typing
 
@@ -135,12 +136,12 @@ def _sample(workspace: Workspace, graph: OpenGraph, sparql: str) -> str:
 
 
 def _revised(
-    graph: OpenGraph, model: ChatModel, draft: dict[str, Any], kind: type[Arguments]
+    graph: OpenGraph, model: LanguageModel, draft: dict[str, Any], kind: type[Arguments]
 ) -> dict[str, Any]:
     bare = _reopened(graph, dict.fromkeys(INDICES) | {"indices": (), "folder": None})
     with watched_trace() as trace:
         setting = Setting([bare], graph.config, model, trace)
-        workspace = setting.workspace()
+        workspace = workspace_of(setting)
 
         def submit(given: Arguments) -> Outcome:
             changes = given.model_dump(exclude_none=True)
@@ -177,7 +178,7 @@ def set_up(
     folder: Path,
     phase: str = "all",
     *,
-    model: ChatModel | None = None,
+    model: LanguageModel | None = None,
     overwrite: bool = False,
 ) -> list[Path]:
     """Write the files of one phase or of all into `folder`, and return those that changed."""

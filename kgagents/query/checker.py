@@ -15,7 +15,7 @@ from rapidfuzz import fuzz
 
 from ..core.errors import EndpointError, QueryError, QueryTimeout, suggestion
 from ..graph.guard import query_form
-from ..graph.schema import is_vocabulary
+from ..graph.profile import is_vocabulary
 from ..graph.terms import LANGUAGE_STRING, TYPE, XSD, Term, iri, local_name
 from ..graph.tokens import tokenize
 from . import ir

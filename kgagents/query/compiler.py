@@ -131,7 +131,7 @@ class _Writer:
                 return f"GRAPH {self.value(graph)} {self.block(where)}"
             case ir.Group():
                 return self.block(node.where)
-        return f"{node.kind.upper()} {self.block(node.where)}"
+        return f"{type(node).__name__.upper()} {self.block(node.where)}"
 
     def block(self, where: Sequence[ir.Pattern], *, spread: bool = False) -> str:
         if len(where) == 1 and isinstance(where[0], ir.Select):

@@ -13,7 +13,7 @@ from typing import Literal
 
 from ..core.errors import QueryError
 from ..graph.prefixes import Prefixes
-from ..graph.schema import Schema
+from ..graph.profile import Profile
 from ..graph.terms import Backend, Result, Term, name_from_iri
 from . import ir
 from .compiler import compile_query, fragment_text
@@ -24,7 +24,7 @@ class CheckContext:
     """`search` takes a text and an index: entities, classes, properties or literals."""
 
     backend: Backend
-    schema: Schema
+    schema: Profile
     prefixes: Prefixes
     label: Callable[[str], str]
     search: Callable[[str, str], list[Term]]

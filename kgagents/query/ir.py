@@ -11,10 +11,8 @@ __all__ = ['PathOperator', 'AggregateFunction', 'Constant', 'Value', 'Expression
 
 # %% ../../nbs/query/01_ir.ipynb #1b73f424
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, TypeVar
-
-from pydantic import ConfigDict, Discriminator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
 
 from ..graph.terms import LANGUAGE_STRING, STRING, Term, iri, literal
 
@@ -23,7 +21,6 @@ class Node:
     """Any part of a query."""
 
     __slots__: tuple[str, ...] = ()
-    __pydantic_config__ = ConfigDict(extra="forbid")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +28,6 @@ class Var(Node):
     """A variable, named without `?`."""
 
     name: str
-    kind: Literal["var"] = field(default="var", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +35,6 @@ class Iri(Node):
     """A full IRI."""
 
     value: str
-    kind: Literal["iri"] = field(default="iri", repr=False)
 
     @property
     def term(self) -> Term:
@@ -53,7 +48,6 @@ class Lit(Node):
     value: str
     datatype: str | None = None
     language: str | None = None
-    kind: Literal["literal"] = field(default="literal", repr=False)
 
     @property
     def term(self) -> Term:
@@ -68,8 +62,7 @@ class Path(Node):
     """A property path. `^`, `*`, `+` and `?` take one part; `/`, `|` and `!` (none of) several."""
 
     operator: PathOperator
-    parts: "tuple[Annotated[Iri | Path, Discriminator('kind')], ...]"
-    kind: Literal["path"] = field(default="path", repr=False)
+    parts: "tuple[Iri | Path, ...]"
 
 # %% ../../nbs/query/01_ir.ipynb #fcf3b5c9
 @dataclass(frozen=True, slots=True)
@@ -81,7 +74,6 @@ class Call(Node):
 
     name: str
     arguments: "tuple[Expression, ...]" = ()
-    kind: Literal["call"] = field(default="call", repr=False)
 
 
 AggregateFunction = Literal["COUNT", "SUM", "AVG", "MIN", "MAX", "SAMPLE", "GROUP_CONCAT"]
@@ -95,7 +87,6 @@ class Aggregate(Node):
     argument: "Expression | None" = None
     distinct: bool = False
     separator: str | None = None
-    kind: Literal["aggregate"] = field(default="aggregate", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,12 +95,11 @@ class Exists(Node):
 
     where: "tuple[Pattern, ...]"
     negated: bool = False
-    kind: Literal["exists"] = field(default="exists", repr=False)
 
 
-Constant = Annotated[Iri | Lit, Discriminator("kind")]
-Value = Annotated[Var | Iri | Lit, Discriminator("kind")]
-Expression = Annotated[Var | Iri | Lit | Call | Aggregate | Exists, Discriminator("kind")]
+Constant = Iri | Lit
+Value = Var | Iri | Lit
+Expression = Var | Iri | Lit | Call | Aggregate | Exists
 
 # %% ../../nbs/query/01_ir.ipynb #168bdd2c
 @dataclass(frozen=True, slots=True)
@@ -117,9 +107,8 @@ class Triple(Node):
     """A triple pattern."""
 
     subject: Value
-    predicate: Annotated[Var | Iri | Path, Discriminator("kind")]
+    predicate: Var | Iri | Path
     object: Value
-    kind: Literal["triple"] = field(default="triple", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +116,6 @@ class Filter(Node):
     """Keeps the solutions for which the condition holds."""
 
     condition: Expression
-    kind: Literal["filter"] = field(default="filter", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +124,6 @@ class Bind(Node):
 
     expression: Expression
     variable: Var
-    kind: Literal["bind"] = field(default="bind", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,7 +132,6 @@ class Values(Node):
 
     variables: tuple[Var, ...]
     rows: tuple[tuple[Constant | None, ...], ...]
-    kind: Literal["values"] = field(default="values", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +139,6 @@ class Group(Node):
     """Patterns in braces of their own, which limit the scope of their filters."""
 
     where: "tuple[Pattern, ...]"
-    kind: Literal["group"] = field(default="group", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,7 +146,6 @@ class Optional(Node):
     """Patterns that add bindings where they match."""
 
     where: "tuple[Pattern, ...]"
-    kind: Literal["optional"] = field(default="optional", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,7 +153,6 @@ class Minus(Node):
     """Removes the solutions that agree with these patterns on shared variables."""
 
     where: "tuple[Pattern, ...]"
-    kind: Literal["minus"] = field(default="minus", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,7 +160,6 @@ class Union(Node):
     """The solutions of every branch."""
 
     branches: "tuple[tuple[Pattern, ...], ...]"
-    kind: Literal["union"] = field(default="union", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,16 +169,14 @@ class Service(Node):
     endpoint: Iri
     where: "tuple[Pattern, ...]"
     silent: bool = False
-    kind: Literal["service"] = field(default="service", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class InGraph(Node):
     """Patterns matched in a named graph."""
 
-    graph: Annotated[Var | Iri, Discriminator("kind")]
+    graph: Var | Iri
     where: "tuple[Pattern, ...]"
-    kind: Literal["graph"] = field(default="graph", repr=False)
 
 # %% ../../nbs/query/01_ir.ipynb #deca5821
 @dataclass(frozen=True, slots=True)
@@ -205,10 +185,9 @@ class Order(Node):
 
     expression: Expression
     descending: bool = False
-    kind: Literal["order"] = field(default="order", repr=False)
 
 
-Column = Annotated[Var | Bind, Discriminator("kind")]
+Column = Var | Bind
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,7 +202,6 @@ class Select(Node):
     order_by: tuple[Order, ...] = ()
     limit: int | None = None
     offset: int = 0
-    kind: Literal["select"] = field(default="select", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -231,14 +209,12 @@ class Ask(Node):
     """A yes-or-no query."""
 
     where: "tuple[Pattern, ...]"
-    kind: Literal["ask"] = field(default="ask", repr=False)
 
 
-Pattern = Annotated[
-    Triple | Filter | Bind | Values | Group | Optional | Minus | Union | Service | InGraph | Select,
-    Discriminator("kind"),
-]
-Query = Annotated[Select | Ask, Discriminator("kind")]
+Pattern = (
+    Triple | Filter | Bind | Values | Group | Optional | Minus | Union | Service | InGraph | Select
+)
+Query = Select | Ask
 
 # %% ../../nbs/query/01_ir.ipynb #158ad28c
 def constant(value: Term | str | float) -> Iri | Lit:

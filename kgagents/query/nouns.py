@@ -85,7 +85,7 @@ class Names:
         self.bindings.update(name for node in inner for name in ir.bound_variables(node))
         self.bindings.update(node.variable for node in nodes if isinstance(node, ir.Bind))
         self._siblings = Counter(
-            (t.subject, t.predicate) for t in triples if t.object.kind == "var"
+            (t.subject, t.predicate) for t in triples if isinstance(t.object, ir.Var)
         )
 
     def label(self, node: ir.Iri) -> str:

@@ -126,7 +126,7 @@ class Phrases(Values):
             who = end.said(last=False)
             none = re.sub(r"^an? ", "no ", re.sub("^something", "nothing", who))
             negative = f"that {none} {link.words}" * (
-                none != who and not lead and other.kind == "var"
+                none != who and not lead and isinstance(other, ir.Var)
             )
             return Clause(f"{lead}that {who} {link.words}", negative=negative)
         return Clause(f"that {be} {words}", end.inner, f"that {be_not} {words}")
@@ -142,7 +142,7 @@ class Phrases(Values):
             if link.tail not in ("", self.noun(other)):
                 text = (
                     f"{indefinite(link.tail)} that is {text}"
-                    if other.kind == "var"
+                    if isinstance(other, ir.Var)
                     else f"the {link.tail} {text}"
                 )
             return Clause(
@@ -183,7 +183,7 @@ class Phrases(Values):
             return Clause(f"that {agree(split[1], many)}")
         if split and self.anchors(split[0]) == [focus]:
             subject = self.value(split[0], focus)
-            if subject.startswith("the ") and split[0].kind != "exists":
+            if subject.startswith("the ") and not isinstance(split[0], ir.Exists):
                 return Clause(f"whose {subject.removeprefix('the ')} {split[1]}")
         return Clause(f"for which {self.statement(pattern.condition, focus)}")
 

@@ -54,7 +54,9 @@ class _Reader(Phrases):
         shown = ir.variables(*columns, *results, *query.having, *query.order_by)
         first = self._meaning(columns[0]) if columns else None
         counts = isinstance(first, ir.Aggregate) and first.function == "COUNT"
-        lead = keys + (ir.variables(first) if first and (counts or first.kind == "var") else [])
+        lead = keys + (
+            ir.variables(first) if first and (counts or isinstance(first, ir.Var)) else []
+        )
         with self.scope(query.where, shown, lead):
             self._choose_root(query, [*keys, *columns])
             return self._select(query, columns, keys)

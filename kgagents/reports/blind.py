@@ -15,8 +15,15 @@ import pandas as pd
 from anywidget import AnyWidget
 from traitlets import Dict
 
-from ..bench.loading import RunSource
-from ..bench.verdicts import Ballot, ballots, named_runs, read_verdicts, save_verdict, tally
+from kgagents.bench.judges.verdicts import (
+    Ballot,
+    ballots,
+    named_runs,
+    read_verdicts,
+    save_verdict,
+    tally,
+)
+from ..bench.runs.stored import RunSource
 from ..core.errors import Error
 from ..core.files import asset
 

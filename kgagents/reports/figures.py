@@ -9,7 +9,7 @@ __all__ = ['title_of', 'figure', 'interval', 'shared_metrics', 'telling_efforts'
 import math
 from collections.abc import Sequence
 
-from ..bench.results import Results
+from ..bench.runs.results import Results
 
 # %% ../../nbs/reports/01_figures.ipynb #fb5df36c
 _TITLES = {

@@ -11,10 +11,10 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
-from ..bench.loading import MANIFEST_FILE, RunSource, load_results
-from ..bench.manifest import read_manifest
-from ..bench.mapping import TASK, score_graph
-from ..bench.results import Results
+from ..bench.jobs.mapping import TASK, score_graph
+from ..bench.runs.manifest import read_manifest
+from ..bench.runs.results import Results
+from ..bench.runs.stored import MANIFEST_FILE, RunSource, load_results
 from ..core.errors import InputError, counted
 from ..core.settings import Config
 from .report import Report

@@ -19,7 +19,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..bench.results import Results
+from ..bench.runs.results import Results
 from .figures import title_of
 from ..scoring.statistics import estimate
 

@@ -13,9 +13,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ..bench.record import Record
-from ..bench.results import Results, shared_records
+from ..bench.runs.results import Results, shared_records
 from .figures import distinct_names, title_of
+from ..scoring.record import Record
 
 # %% ../../nbs/reports/03_questions.ipynb #13a614c3
 BUDGET = 12_000_000

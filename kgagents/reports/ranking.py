@@ -13,7 +13,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from ..bench.tuning import Search
+from ..bench.searches.trials import Search
 from .figures import figure, telling_efforts, title_of
 from .plots import colour, cost_measure, drawn
 from .sections import mean_cell

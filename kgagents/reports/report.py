@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from ..bench.loading import RunSource, load_results
-from ..bench.results import Results
-from ..bench.tuning import SEARCH_FILE, Search, load_search
-from ..bench.verdicts import named_runs
+from ..bench.judges.verdicts import named_runs
+from ..bench.runs.results import Results
+from ..bench.runs.stored import RunSource, load_results
+from ..bench.searches.trials import SEARCH_FILE, Search, load_search
 from ..core.arguments import explaining
 from ..core.errors import InputError, counted, suggestion
 from ..core.files import write_atomically

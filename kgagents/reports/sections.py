@@ -8,12 +8,12 @@ __all__ = ['legend', 'mean_cell', 'summary', 'differences', 'plots', 'failures',
 # %% ../../nbs/reports/04_sections.ipynb #508a9328
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ..bench.results import Results, paired_differences, shared_records
-from ..bench.verdicts import ballots, read_verdicts, tally
-from ..core.errors import InputError
+from ..bench.judges.verdicts import ballots, read_verdicts, tally
+from ..bench.runs.results import Results, paired_differences, shared_records
+from ..core.errors import InputError, counted
 from kgagents.reports.figures import (
     distinct_names,
     figure,
@@ -41,6 +41,18 @@ def mean_cell(run: Results, metric: str) -> dict[str, str]:
     return {"value": figure(mean, metric), "interval": interval(low, high, metric)}
 
 
+def _gaps(run: Results) -> Iterator[str]:
+    """Yield what a user's own predictions and metrics left out."""
+    if lacking := sum(record.cause == "no prediction" for record in run.records.values()):
+        yield f"{counted(lacking, 'question')} had no prediction, and scored 0."
+    if unknown := run.settings.get("predictions", {}).get("unknown ids"):
+        listed = ", ".join(unknown[:10]) + ", …" * (len(unknown) > 10)
+        yield f"{counted(len(unknown), 'prediction')} fit no question: {listed}."
+    for metric in run.settings.get("metrics", ()):
+        if failed := sum(f"{metric}_error" in one.fields for one in run.records.values()):
+            yield f"{metric} failed on {counted(failed, 'question')}, which its mean lacks."
+
+
 def _cautions(runs: Sequence[Results]) -> list[str]:
     notes = []
     for name, run in zip(distinct_names(runs), runs, strict=True):
@@ -49,6 +61,7 @@ def _cautions(runs: Sequence[Results]) -> list[str]:
             notes.append(
                 f"{owner}Not finished; questions left to run: {missing:,}. {run.stopped or ''}"
             )
+        notes += (owner + note for note in _gaps(run))
         if apart := counts.get("gold failed", 0) + counts.get("gold empty", 0):
             notes.append(
                 f"{owner}Not scored, as the gold query failed or found nothing: {apart:,}."

@@ -16,7 +16,7 @@ from typing import Any
 
 from ..core.errors import InputError, QueryError
 from ..graph.terms import Result, literal
-from .records import Located, RecordSource, read_records
+from .files import Located, RecordSource, read_records
 
 # %% ../../nbs/scoring/03_questions.ipynb #787adc7a
 @dataclass(frozen=True)
@@ -75,6 +75,8 @@ def _names(value: object) -> tuple[str, ...]:
 
 
 def _wording(value: object, language: str) -> object:
+    if isinstance(value, Mapping):
+        return value.get(language)
     if not isinstance(value, list):
         return value
     texts = {item.get("language"): item.get("string") for item in value if isinstance(item, dict)}
@@ -92,7 +94,7 @@ def question_from(record: Located, number: int, language: str = "en") -> Questio
 
     text = _wording(take("question"), language)
     if not isinstance(text, str) or not text.strip():
-        wanted = f" in {language!r}" * isinstance(record.values.get("question"), list)
+        wanted = f" in {language!r}" * isinstance(record.values.get("question"), list | Mapping)
         raise InputError(f'{record.place} has no question{wanted}. Put its text under "question".')
     sparql = take("sparql", "query")
     sparql = sparql.get("sparql") if isinstance(sparql, Mapping) else sparql
@@ -144,7 +146,7 @@ def _warn_of_respelling(questions: Iterable[Question]) -> None:
 
 
 def read_questions(source: RecordSource, *, language: str = "en") -> list[Question]:
-    """Return the questions in JSON Lines, QALD JSON, CSV, a DataFrame or a list."""
+    """Return the questions in JSON Lines, QALD JSON, TEXT2SPARQL YAML, CSV, or records."""
     questions = questions_from(read_records(source, "question"), language)
     if not questions:
         raise InputError(f"{source if isinstance(source, str | Path) else 'The list'} is empty.")

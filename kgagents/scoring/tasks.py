@@ -9,8 +9,8 @@ __all__ = ['LINK_METRICS', 'Place', 'link_scores', 'mention_recall', 'word_f1']
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
-from ..index.words import normalize
 from .metrics import canonical, set_scores
+from ..text.words import normalize
 
 # %% ../../nbs/scoring/50_tasks.ipynb #dbfcb54c
 LINK_METRICS = ("link_accuracy", "link_precision", "link_recall", "link_f1")

@@ -6,6 +6,7 @@
 __all__ = ['build_app']
 
 # %% ../../nbs/server/06_app.ipynb #2cd00d97
+from dataclasses import asdict
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, UploadFile, WebSocket
@@ -13,9 +14,10 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 
-from ..api.tasks import INPUT_FIELDS
+from ..api.tasks import task_named
 from ..core.errors import Error
 from ..core.settings import Speech
+from ..core.task_names import TASK_NAMES
 from ..llm.speech import transcription
 from .guarding import Guard
 from .live import address_of, converse, refusal_for, run_for
@@ -52,7 +54,11 @@ def _add_information(app: FastAPI, service: Service) -> None:
         settings = service.settings
         offers = {
             "models": service.models,
-            "tasks": list(INPUT_FIELDS),
+            "tasks": TASK_NAMES,
+            "forms": {
+                task.name: asdict(task.display) | {"input": task.field}
+                for task in map(task_named, TASK_NAMES)
+            },
             "share": bool(settings.share),
         }
         offers["speech_to_text"] = bool(settings.speech_to_text)

@@ -15,7 +15,7 @@ from pathlib import Path
 import uvicorn
 from starlette.types import ASGIApp
 
-from ..api.routing import prepare_model
+from ..api.proposers import setting_for
 from ..core.errors import ConfigError
 from ..core.settings import Config, ServerConfig
 from ..knowledge.opened import INDICES, OpenGraph
@@ -27,7 +27,11 @@ from .serving import Service
 def _prepared(graphs: Sequence[OpenGraph], config: Config) -> Service:
     service = Service(graphs, config)
     for name in service.models:
-        prepare_model(config.model_copy(update={"model": name}))
+        for source in service.graphs.values():
+            if isinstance(source, OpenGraph) or not graphs:
+                setting = setting_for([source], config.model_copy(update={"model": name}))
+                assert setting.proposer
+                setting.proposer.prepare(setting)
     for name in config.server.datasets.values():
         service.graph(name)
     try:

@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection, Request
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ..api.running import Stoppable
+from ..api.stopping import Stoppable
 from ..core.errors import Error, InputError, QueryError
 from ..core.trace import Step
 from .records import Json, event_of

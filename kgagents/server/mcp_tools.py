@@ -16,12 +16,12 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from ..api.running import Stoppable
+from ..api.stopping import Stoppable
 from ..core.errors import InputError
 from ..explorer.sources import FederationSource
 from ..federation.federation import Federation
 from ..knowledge.graph import KnowledgeGraph
-from ..query.reviewing import findings_on
+from ..query.findings import findings_on
 from .live import refusal_for
 from .records import Json
 from .serving import RunRequest, Served, Service

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ..api.tasks import Done
 from ..core.errors import counted
 from ..core.trace import Step, Trace
 from ..knowledge.answer import Answer
+from ..knowledge.task import Done
 from ..query.names import iris_used
 
 # %% ../../nbs/server/02_records.ipynb #de61b136

@@ -19,19 +19,21 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from ..api.routing import answer_question, chosen_model, grisp_folder
-from ..api.running import Stoppable, Stopped
-from ..api.tasks import Done, answered, perform, task_input, task_named
+from ..agent.tasks.sparql_qa import answered
+from ..api.proposers import answer_question, setting_for
+from ..api.stopping import Stoppable, Stopped
+from ..api.tasks import perform, task_named
 from ..api.verbs import federate
 from ..core.delimited import text_table
 from ..core.errors import InputError
 from ..core.files import stamped
-from ..core.settings import Config, TaskName
+from ..core.settings import Config
+from ..core.task_names import DEFAULT_TASK
 from ..core.watching import Listener, quietly
 from ..federation.federation import Federation
-from ..federation.pipeline import ask_federation
-from ..knowledge.answer import Answer, checked_question
+from ..knowledge.answer import checked_question
 from ..knowledge.opened import OpenGraph
+from ..knowledge.task import Done
 from .guarding import RateLimit
 from .records import Json, output_record
 
@@ -47,9 +49,9 @@ class Past(BaseModel):
 
 
 class RunRequest(BaseModel):
-    """`input` is text, or an object for cea and entity-linking. /config lists the models."""
+    """`input` is text, or an object for a table or a text to link. /config lists the models."""
 
-    task: str = "sparql-qa"
+    task: str = DEFAULT_TASK
     input: str | dict[str, Any]
     knowledge_graphs: list[str] = Field(min_length=1)
     past: Past | None = None
@@ -79,28 +81,6 @@ def _earlier_turns(past: Past | None) -> list[tuple[str, str]]:
 Served = OpenGraph | Federation
 
 
-def _only_graphs(served: Sequence[Served]) -> list[OpenGraph]:
-    graphs = [one for one in served if isinstance(one, OpenGraph)]
-    if len(graphs) < len(served):
-        raise InputError("A federation is asked by itself, and only with the task sparql-qa.")
-    return graphs
-
-
-def _answer(served: Sequence[Served], question: str, config: Config, on_step: Listener) -> Answer:
-    if len(served) == 1 and isinstance(served[0], Federation):
-        return ask_federation(served[0], question, config, chosen_model(config), on_step)
-    return answer_question(_only_graphs(served), question, config, on_step=on_step)
-
-
-def _performed(
-    task: TaskName, served: Sequence[Served], given: object, config: Config, on_step: Listener
-) -> Done:
-    if task == "sparql-qa" and isinstance(served[0], Federation):
-        question = checked_question(task_input(task, given))
-        return answered(_answer(served, question, config, on_step))
-    return perform(task, _only_graphs(served), given, config, on_step=on_step)
-
-
 def _followed_up(
     graphs: Sequence[Served],
     request: RunRequest,
@@ -108,14 +88,16 @@ def _followed_up(
     config: Config,
     listener: Stoppable,
 ) -> Done:
-    task, question = task_named(request.task), checked_question(request.input)
-    if (config.model and not grisp_folder(config)) or task != "sparql-qa":
+    question, asks = checked_question(request.input), task_named(request.task).asks
+    if not asks or setting_for(graphs, config).model:
         told = [
             f"Earlier question: {asked}\nIts answer:\n{text[:1500]}\n" for asked, text in turns[-4:]
         ]
-        return _performed(task, graphs, "".join(told) + f"Now: {question}", config, listener)
+        return perform(
+            request.task, graphs, f"{''.join(told)}Now: {question}", config, on_step=listener
+        )
     listeners: list[Listener] = [lambda _: listener.check()]
-    answer = _answer(graphs, turns[0][0], config, lambda step: listeners[-1](step))
+    answer = answer_question(graphs, turns[0][0], config, on_step=lambda step: listeners[-1](step))
     for asked, _ in turns[1:]:
         answer = answer.follow_up(asked)
     listeners.append(listener)
@@ -163,11 +145,11 @@ class Service:
         model = self.config.model if request.model is None else request.model or None
         limit = min(self.config.max_time or self.settings.max_time, self.settings.max_time)
         config = self.config.model_copy(update={"model": model, "max_time": limit})
-        turns = _earlier_turns(request.past) if task in ("sparql-qa", "general-qa") else []
+        turns = _earlier_turns(request.past) if task.field == "question" else []
         if turns:
             done = _followed_up(graphs, request, turns, config, listener)
         else:
-            done = _performed(task, graphs, _unpasted(request.input), config, listener)
+            done = perform(task.name, graphs, _unpasted(request.input), config, on_step=listener)
         if isinstance(graphs[0], Federation):
             done.output["kg"] = request.knowledge_graphs[0]
         record = output_record(done, request.past.messages if request.past and turns else ())

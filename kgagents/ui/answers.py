@@ -31,6 +31,8 @@ class AnswerView:
 def _verdict(answer: Answer, table: TextTable) -> str | None:
     if answer.sparql is None:
         return "No answer"
+    if not answer.rows and answer._result is None:
+        return "Not run"
     if not table.total:
         return "No rows match"
     if (table.total, len(table.columns)) != (1, 1):

@@ -9,8 +9,8 @@ __all__ = ['federation_html']
 from collections import defaultdict
 from itertools import islice
 
-from ..federation.catalogue import Catalogue
-from ..federation.discovery import paths_from
+from ..federation.catalogue.catalogue import Catalogue
+from ..federation.discovery.choices import paths_from
 from ..federation.federation import Federation, parts_of
 from ..graph.terms import OWL
 from .diagram import diagram

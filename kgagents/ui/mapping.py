@@ -16,9 +16,9 @@ from traitlets import Unicode
 from ..core.errors import Error
 from ..core.files import asset
 from ..graph.terms import TYPE
-from ..mapping.executing import Execution
-from ..mapping.logic import statements
-from ..mapping.pipeline import MappingRun, details_of
+from ..mapping.checks.logic import statements
+from ..mapping.run.execution import Execution
+from ..mapping.run.pipeline import MappingRun, details_of
 from .diagram import diagram
 from .markup import render
 from .outline import MAX_BOXES, Arrow, Box, Outline

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from ..core.errors import QueryError
 from ..graph.prefixes import COMMON_PREFIXES
-from ..graph.schema import Schema, is_vocabulary
+from ..graph.profile import Profile, is_vocabulary
 from ..graph.shapes import Kind, Shape
 
 # %% ../../nbs/ui/05_outline.ipynb #d1faaedf
@@ -52,13 +52,13 @@ class Outline:
     is_partial: bool
 
 
-def subject_classes(schema: Schema) -> dict[str, int]:
+def subject_classes(schema: Profile) -> dict[str, int]:
     """Return the classes of the graph's subject matter; an ontology alone has only the others."""
     own = {name: size for name, size in schema.classes.items() if not is_vocabulary(name)}
     return own or schema.classes
 
 
-def _families(schema: Schema) -> dict[str, list[str]]:
+def _families(schema: Profile) -> dict[str, list[str]]:
     """Group classes under their topmost superclass in use, largest group first."""
     sizes, families = subject_classes(schema), defaultdict(list)
     for name in sizes:
@@ -67,7 +67,7 @@ def _families(schema: Schema) -> dict[str, list[str]]:
     return dict(sorted(families.items(), key=lambda item: -sizes[item[1][0]]))
 
 # %% ../../nbs/ui/05_outline.ipynb #093e6f4a
-def _shapes(schema: Schema, classes: list[str]) -> dict[str, Shape]:
+def _shapes(schema: Profile, classes: list[str]) -> dict[str, Shape]:
     shapes, deadline = {}, time.monotonic() + _PROFILING_SECONDS
     with suppress(QueryError):
         for name in classes:
@@ -102,7 +102,7 @@ def _box(name: str, family: list[str], shape: Shape, loops: Counter[str]) -> Box
     )
 
 
-def outline(schema: Schema) -> Outline:
+def outline(schema: Profile) -> Outline:
     """Return the largest classes and the commonest links between them."""
     families = _families(schema)
     chosen = list(families)[:MAX_BOXES]

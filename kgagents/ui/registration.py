@@ -15,17 +15,17 @@ from .slots import ipython_shell, notebook_shell
 
 # %% ../../nbs/ui/10_registration.ipynb #aa103685
 _DISPLAYS = {
-    "kgagents.agent.describing.Description": "ui.tasks:worded_html",
-    "kgagents.agent.prose.Explanation": "ui.tasks:worded_html",
+    "kgagents.agent.work.descriptions.Description": "ui.tasks:worded_html",
+    "kgagents.agent.tasks.general_qa.Explanation": "ui.tasks:worded_html",
     "kgagents.knowledge.links.Links": "ui.tasks:links_html",
-    "kgagents.bench.results.Results": "reports.report:summary_html",
-    "kgagents.bench.tuning.Search": "reports.report:summary_html",
+    "kgagents.bench.runs.results.Results": "reports.report:summary_html",
+    "kgagents.bench.searches.trials.Search": "reports.report:summary_html",
     "kgagents.core.trace.Trace": "ui.markup:trace_html",
     "kgagents.federation.federation.Federation": "ui.federations:federation_html",
     "kgagents.knowledge.answer.Answer": "ui.displays:answer_html",
     "kgagents.knowledge.graph.KnowledgeGraph": "ui.displays:graph_html",
     "kgagents.knowledge.shape_table.ShapeFrame": "ui.displays:shape_html",
-    "kgagents.mapping.pipeline.MappingRun": "ui.mapping:run_html",
+    "kgagents.mapping.run.pipeline.MappingRun": "ui.mapping:run_html",
 }
 
 
@@ -59,4 +59,4 @@ def register() -> None:
             html.for_type(kind, partial(_display, function))
         bundles = shell.display_formatter.mimebundle_formatter
         review = partial(_display, "ui.mapping:run_bundle")
-        bundles.for_type("kgagents.mapping.pipeline.MappingRun", review)
+        bundles.for_type("kgagents.mapping.run.pipeline.MappingRun", review)

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..agent.describing import Description
-from ..agent.prose import Explanation
-from ..index.words import normalize
+from ..agent.tasks.general_qa import Explanation
+from ..agent.work.descriptions import Description
 from ..knowledge.links import LINK_COLUMNS, Links
 from ..linking.inputs import Table, Text
+from ..text.words import normalize
 from .answers import answer_view
 from .markup import render
 from .tables import text_table

@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 import kgagents as kga
-from kgagents.bench.federated import readdressed
+from kgagents.bench.jobs.federated import readdressed
 from kgagents.federation.federation import OpenFederation, parts_of
 from kgagents.graph.gateway import Gateway
 from kgagents.graph.guard import guard_services

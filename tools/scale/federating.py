@@ -9,9 +9,9 @@ import pandas as pd
 from library import name
 
 import kgagents as kga
-from kgagents.federation.discovery import discover
+from kgagents.federation.discovery.choices import discover
 from kgagents.federation.federation import parts_of
-from kgagents.planner.english import FUNCTION_WORDS, word_ranks
+from kgagents.text.words import FUNCTION_WORDS, word_ranks
 
 GROUP = 5
 _ROWS = 8

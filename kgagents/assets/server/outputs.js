@@ -1,16 +1,8 @@
 // Each task's input and output on the web page. Follows elements.js.
-const TASKS = {
-  "sparql-qa": ["Answer with a query", "Ask", "A question in plain language"],
-  "general-qa": ["Answer in prose", "Ask", "A question in plain language"],
-  cea: ["Link a table", "Link", "Paste a table with its header: from a spreadsheet, or as CSV"],
-  "entity-linking": ["Link a text", "Link", "Paste a text"],
-  "sparql-to-question": ["Explain a query", "Explain", "Paste a SPARQL query"],
-  "wikidata-query-logs": ["Explain a logged query", "Explain", "Paste an anonymised query from Wikidata's logs"],
-};
+const TASKS = {}; // the server's `forms`
 
 function inputFor(task, text) {
-  if (task === "entity-linking") return { data: text };
-  return task === "cea" ? { csv: text } : text;
+  return { text: { data: text }, table: { csv: text } }[TASKS[task].input] ?? text;
 }
 
 function addAnswer(el, output) {
@@ -50,17 +42,18 @@ function addLinkedText(el, text, annotations) {
 
 function addOutput(el, text, { task, output, error }) {
   if (error) add(el, "div", "problem", error.content);
-  if (task === "sparql-qa") return addAnswer(el, output);
-  if (output.annotations) {
-    if (task === "entity-linking") addLinkedText(el, text, output.annotations);
+  const form = TASKS[task];
+  if (form.output === "answer") return addAnswer(el, output);
+  if (form.output === "links") {
+    if (form.input === "text") addLinkedText(el, text, output.annotations);
     const rows = output.annotations.map((link) => [
-      task === "cea" ? `row ${link.row + 1}, column ${link.column + 1}` : [...text].slice(link.start, link.end).join(""),
+      form.input === "table" ? `row ${link.row + 1}, column ${link.column + 1}` : [...text].slice(link.start, link.end).join(""),
       link.label ?? "not in the graph",
       link.entity,
       link.confidence ? `${Math.round(100 * link.confidence)}%` : "",
     ]);
     return rows.length ? addTable(el, ["where", "entity", "IRI", "confidence"], rows) : add(el, "div", "verdict", "Nothing to link");
   }
-  add(el, "div", "prose", task === "general-qa" ? output.output : output.formatted);
+  add(el, "div", "prose", output.output ?? output.formatted);
   for (const source of output.sources ?? []) (add(el, "div", "caption", `[${source.number}]`), addAnswer(el, source));
 }

@@ -35,8 +35,8 @@ function finish({ shown, viewer }, state) {
 }
 
 function showButtons(isRunning) {
-  const [, verb, hint] = TASKS[$("task").value];
-  const isQuestion = verb === "Ask";
+  const { verb, hint, input } = TASKS[$("task").value];
+  const isQuestion = input === "question";
   Object.assign($("input"), { placeholder: hint, rows: isQuestion ? 2 : 8 });
   Object.assign($("submit"), { textContent: verb, hidden: isRunning });
   $("stop").hidden = !isRunning;
@@ -77,7 +77,7 @@ async function run(isFollowUp) {
     const asked = { task, input: inputFor(task, text), knowledge_graphs: graphs, past, model: $("model").value };
     const record = await stream(asked, (step) => draw(turn.viewer, (steps.push(step), steps)));
     finish(turn, { task, selectedKgs: graphs, lastInput: text, lastOutput: record });
-    if (TASKS[task][1] === "Ask") $("input").value = "";
+    if (TASKS[task].input === "question") $("input").value = "";
   } catch (error) {
     add(turn.shown, "div", "problem", error.message).role = "alert";
   }
@@ -108,8 +108,9 @@ async function share() {
 
 async function start() {
   const [config, names] = [await request("config"), await request("knowledge_graphs")];
+  Object.assign(TASKS, config.forms);
   const shared = location.hash && (await request(`load/${encodeURIComponent(location.hash.slice(1))}`).catch((error) => void ($("notice").textContent = error.message)));
-  $("task").replaceChildren(...config.tasks.map((task) => new Option(TASKS[task][0], task, false, task === shared?.task)));
+  $("task").replaceChildren(...config.tasks.map((task) => new Option(TASKS[task].title, task, false, task === shared?.task)));
   $("model").replaceChildren(...config.models.map((model) => new Option(model, model)), new Option("Planner, no model", "", false, !config.model));
   $("model").hidden = !config.models.length;
   $("graphs").replaceChildren();
@@ -132,7 +133,7 @@ $("dictate").onclick = noticed(dictate);
 $("share").onclick = noticed(share);
 $("task").onchange = () => showButtons($("submit").hidden);
 $("input").onkeydown = (event) => {
-  const submits = TASKS[$("task").value][1] === "Ask" ? !event.shiftKey : event.ctrlKey || event.metaKey;
+  const submits = TASKS[$("task").value].input === "question" ? !event.shiftKey : event.ctrlKey || event.metaKey;
   if (event.key === "Enter" && submits && !event.isComposing) $("ask").onsubmit(event);
 };
 noticed(start)();
