@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install -q $(addprefix -c ,$(CONSTRAINTS))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo lab test test-grisp test-llama test-morph test-virtuoso reports lint exported edit
-.PHONY: scale test-release site surface samples constraints
+.PHONY: scale test-release site surface samples constraints planner
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -52,6 +52,9 @@ surface: .venv/.dev  ## Promise to keep what has become public
 
 samples: .venv/.dev  ## Write the missing samples of stored formats
 	$(BIN)/python tools/stored_samples.py
+
+planner: .venv/.dev .venv/.grisp  ## Train the planner again, or go on: make planner DATA=folder
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python tools/train_planner.py $(DATA) results/planner-training
 
 constraints: .venv/.dev  ## Record the installed versions as the tested ones
 	$(BIN)/python -m pip list --format=freeze --exclude kgagents --exclude pip --exclude setuptools \

@@ -13,3 +13,4 @@ def pytest_configure(config):
     config.add_cleanup(lambda: shutil.rmtree(scratch, ignore_errors=True))
     os.environ["KGAGENTS_INDEX_DIR"] = os.path.join(scratch, "index")
     os.environ["TMPDIR"] = scratch
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers already take every core

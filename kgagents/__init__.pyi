@@ -7,6 +7,7 @@ from .api.task_verbs import explain as explain
 from .api.task_verbs import generate_questions as generate_questions
 from .api.task_verbs import link_table as link_table
 from .api.task_verbs import link_text as link_text
+from .api.teaching import adapt as adapt
 from .api.teaching import forget as forget
 from .api.teaching import teach as teach
 from .api.training import split_pairs as split_pairs

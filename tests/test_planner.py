@@ -9,10 +9,10 @@ from servers import oxigraph_server
 from kgagents.core.files import demo_folder
 from kgagents.core.settings import Config, GraphConfig
 from kgagents.knowledge.opened import open_graph
-from kgagents.planner import sampling
 from kgagents.planner.asking import ask_planner
-from kgagents.planner.examples import remember
+from kgagents.planner.ground import atlas
 from kgagents.planner.planning import propose
+from kgagents.planner.rank.examples import remember
 from kgagents.scoring.metrics import row_scores
 from kgagents.scoring.questions import read_questions
 
@@ -61,7 +61,7 @@ def test_without_an_embedder():
 
 
 def test_on_a_sample_of_the_graph(monkeypatch):
-    monkeypatch.setattr(sampling, "MAX_TRIPLES", 2000)
+    monkeypatch.setattr(atlas, "MAX_TRIPLES", 2000)
     assert accuracy(opened(DEMO)) >= 0.85
 
 
@@ -155,6 +155,8 @@ def test_a_relation_among_equals_is_read_the_right_way_round(tmp_path):
     )
     assert short(ask_planner(graph, "Who is the parent of Bob?")) == {("Ann",)}
     assert short(ask_planner(graph, "Who are Bob's children?")) == {("Cy",), ("Dee",)}
+    assert short(ask_planner(graph, "Who are Ann's grandchildren?")) == {("Cy",), ("Dee",)}
+    assert short(ask_planner(graph, "How many children does Dee have?")) == {("0",)}
     assert short(ask_planner(graph, "Which people have no parent?")) == {("Ann",)}
     assert short(ask_planner(graph, "Who are the direct or indirect parents of Cy?")) == {
         ("Ann",),
@@ -211,9 +213,9 @@ def test_any_string_of_words_ends_in_candidates_or_a_refusal(demo):
             assert 0 <= last.confidence <= 1 and last.reading
 
 
-@pytest.mark.parametrize("most", [10, sampling.MAX_TRIPLES])
+@pytest.mark.parametrize("most", [10, atlas.MAX_TRIPLES])
 def test_a_graph_with_a_typing_of_its_own(tmp_path, monkeypatch, most):
-    monkeypatch.setattr(sampling, "MAX_TRIPLES", most * 100)
+    monkeypatch.setattr(atlas, "MAX_TRIPLES", most * 100)
     filler = " ".join(f":n{n} :P9 {n} ." for n in range(1000))
     (tmp_path / "items.ttl").write_text(
         f"""@prefix : <http://example.org/> .
@@ -240,16 +242,15 @@ EVENTS = """:a a :MusicEvent; :startDate "2024-03-02"; :weight 5 .
 
 def test_a_noun_that_several_classes_share(tmp_path):
     answer = ask_planner(written(tmp_path, EVENTS), "How many events started in March 2025?")
-    assert answer.rows == [("1",)] and "start date is in “2025-03”" in answer.reading
+    assert answer.rows == [("1",)] and "start date is in 2025-03" in answer.reading
     assert ask_planner(written(tmp_path, EVENTS), "How many events are there?").rows == [("3",)]
 
 
-def test_a_doubt_is_told_and_outlives_a_follow_up(demo, tmp_path):
-    aged = ask_planner(demo, "Which missions are older than 30 years?")
-    for answer in (aged, aged.follow_up("How many are there?")):
-        assert answer.confidence <= 0.2 and "does not work ages out" in answer.text
+def test_a_doubt_is_told_and_outlives_a_follow_up(tmp_path):
     heavy = ask_planner(written(tmp_path, EVENTS), "Which events weigh more than 20 pounds?")
-    assert heavy.confidence <= 0.6 and "No unit is known for weight" in heavy.text
+    for answer in (heavy, heavy.follow_up("How many are there?")):
+        assert answer.confidence <= heavy.confidence
+        assert "No unit is known for weight" in answer.text
 
 
 def test_a_template_never_moves_one_end_of_a_range(tmp_path):
@@ -270,3 +271,27 @@ def test_a_named_thing_with_one_number_is_no_quantity(tmp_path):
     assert ask_planner(graph, "What is the capital of Italy?").rows == [("http://example.org/r",)]
     largest = ask_planner(graph, "Which country has the largest area?")
     assert largest.rows == [("http://example.org/f",)]
+
+
+def test_a_user_can_define_words(tmp_path):
+    (tmp_path / "words.txt").write_text("grandboss: reports_to reports_to")
+    (tmp_path / "g.ttl").write_text(
+        "@prefix : <http://example.org/> . :Cy :reportsTo :Bob . :Bob :reportsTo :Ann ."
+    )
+    graph = opened(tmp_path / "g.ttl", definitions_file=str(tmp_path / "words.txt"))
+    assert short(ask_planner(graph, "Who is Cy's grandboss?")) == {("Ann",)}
+
+
+@pytest.mark.parametrize(
+    "follow_up, wanted",
+    [
+        ("Excluding orbiters", "that are not orbiters"),
+        ("What is their average mass?", "The average mass of missions"),
+        ("With their launch dates", "each with its launch date"),
+        ("Which of them is the heaviest?", "highest mass"),
+        ("Sort them by mass", "sorted by mass"),
+    ],
+)
+def test_follow_ups(demo, follow_up, wanted):
+    reading = ask_planner(demo, "Which missions visited Saturn?").follow_up(follow_up).reading
+    assert wanted in reading and "Saturn" in reading

@@ -18,6 +18,7 @@ from typer.testing import CliRunner
 import kgagents as kga
 from kgagents.cli.main import app
 from kgagents.grisp.lessons import Lessons
+from kgagents.planner.rank.weights import scorer_for, shipped_model
 
 STORED = Path(__file__).with_name("stored")
 CACHES = {"reply"}
@@ -40,11 +41,14 @@ def command(*arguments):
 def test_every_format_has_a_sample():
     """A format is named where it is written, by `stamped`, whose version may be a constant."""
     written = set()
-    for module in Path(kga.__file__).parent.glob("*/*.py"):
+    package = Path(kga.__file__).parent
+    for module in package.glob("*/**/*.py"):
         code = module.read_text("utf-8")
         for name, version in re.findall(r"(?<!def )\bstamped\(\s*([^,]+),\s*(\w+)", code):
             if not version.isdigit():
-                owner = import_module(f"kgagents.{module.parent.name}.{module.stem}")
+                owner = import_module(
+                    ".".join(module.relative_to(package.parent).with_suffix("").parts)
+                )
                 version = str(getattr(owner, version))
             written.add((name.strip('"'), version))
     stamp = re.compile(r'format"?: "?kgagents\.([\w-]+)"?,?\s+"?version"?: (\d+)')
@@ -110,6 +114,12 @@ def test_taught_examples():
     with kga.open(GRAPH, examples_file="taught/examples.json") as graph:
         answer = kga.ask(graph, "Who keeps the red one company?")
     assert (set(answer.rows), answer.confidence) == (MOONS, 1)
+
+
+def test_an_adapted_planner():
+    with kga.open(GRAPH, examples_file="adapted/examples.json") as graph:
+        assert scorer_for(graph._opened) != shipped_model().scorer
+        assert set(kga.ask(graph, QUESTION).rows) == MOONS
 
 
 def test_a_prepared_folder_with_notes_and_examples():

@@ -1,60 +1,75 @@
 """Print the planner's figures on every public set, as the tables of docs/benchmarks.md.
 
-    python tools/benchmarks.py DATA OUT
+    python tools/benchmarks.py DATA OUT [SET...]
 
-DATA has the folders `qa` and `spider`. Runs are kept in OUT, and resumed from there.
+DATA has the folders `qa`, `spider` and `wikitablequestions`. Runs are kept in OUT, and resumed from
+there. Of a set over 300 questions, apart from Spider, a seeded sample of 300 is asked.
 """
 
+import json
+import re
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 import kgagents as kga
 
-SURE = 0.8
-THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9)
+SURE, MOST = 0.8, 300
+Job = tuple[str, Path, Path | list[dict[str, object]], int | None]
 
 
-def run_all(data: Path, out: Path) -> dict[str, kga.Results]:
-    runs = {}
-    for folder in sorted((data / "qa").glob("*/")):
-        graph, questions = next(folder.glob("graph.*")), folder / "test.jsonl"
-        runs[folder.name] = kga.benchmark(graph, questions, out=out / folder.name, model=False)
+def lines(path: Path) -> list[dict[str, object]]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def jobs(data: Path) -> list[Job]:
+    found: list[Job] = []
     if (spider := data / "spider").is_dir():
-        options = {"out": out / "spider-dev", "select": {"spider_split": "dev"}, "model": False}
-        runs["spider-dev"] = kga.benchmark(spider / "graphs", spider / "questions.jsonl", **options)
-    return runs
+        dev = [one for one in lines(spider / "questions.jsonl") if "dev" in spider_split(one)]
+        wordings = {one["id"]: one for one in lines(spider / "synonyms.jsonl")}
+        reworded = [one | wordings[one["id"]] for one in dev if one["id"] in wordings]
+        found += [("spider-dev", spider / "graphs", dev, None)]
+        found += [("spider-reworded", spider / "graphs", reworded, None)]
+    if (tables := data / "wikitablequestions").is_dir():
+        found += [(tables.name, tables / "graphs", tables / "questions.jsonl", MOST)]
+    for folder in sorted((data / "qa").glob("*/")):
+        most = MOST // 5 if folder.name.startswith("overnight") else MOST
+        found += [(folder.name, next(folder.glob("graph.*")), folder / "test.jsonl", most)]
+    return found
 
 
-def score_row(name: str, run: kga.Results) -> str:
-    table, (mean, low, high, size) = run.table.dropna(subset="f1"), run.summary.loc["f1"]
-    sure = table[table.confidence >= SURE]
-    cells = [name, f"{size:.0f}", f"{mean:.3f} ({low:.2f}–{high:.2f})"]
-    cells += [f"{table[metric].mean():.3f}" for metric in ("accuracy", "assignment_f1", "set_f1")]
-    cells += [f"{sure.accuracy.sum():.0f} of {len(sure)}"]
+def spider_split(question: dict) -> str:
+    return (question | question.get("info", {}))["spider_split"]
+
+
+def run(out: Path, job: Job) -> pd.DataFrame:
+    name, graph, questions, most = job
+    options = {"limit": most, "shuffle": True, "model": False, "concurrency": 1}
+    table = kga.benchmark(graph, questions, out=out / name, **options).table
+    return table.assign(set=re.sub(r"^(wild|overnight|buildingqa)-.*", r"\1-*", name))
+
+
+def score_row(name: str, table: pd.DataFrame) -> str:
+    is_vain = table.get("kind", table.form) == "unanswerable"
+    answerable, sure = table[~is_vain].dropna(subset="f1"), table[table.confidence >= SURE]
+    cells = [name, str(len(answerable))]
+    cells += [f"{answerable[metric].mean():.3f}" for metric in ("f1", "accuracy")]
+    cells += [f"{answerable.accuracy[answerable.confidence >= SURE].sum():.0f} of {len(sure)}"]
+    cells += [f"{table.confidence[is_vain].isna().sum()} of {is_vain.sum()}" * bool(is_vain.any())]
     cells += [f"{table.seconds.median():.2f}, {table.seconds.quantile(0.95):.2f}"]
     return f"| {' | '.join(cells)} |"
 
 
-def threshold_row(threshold: float, runs: dict[str, kga.Results]) -> str:
-    """Each set weighs the same, however many questions it has."""
-    tables = [run.table.dropna(subset="f1") for run in runs.values()]
-    table = pd.concat(one.assign(weight=1 / len(one) / len(tables)) for one in tables)
-    sure = table[table.confidence >= threshold]
-    right = (sure.accuracy * sure.weight).sum() / sure.weight.sum()
-    return f"| {threshold} | {sure.weight.sum():.0%} | {right:.3f} |"
-
-
-def main(data: str, out: str) -> None:
-    runs = run_all(Path(data), Path(out))
-    print(
-        "| Set | Questions | F1 | Accuracy | Row-assignment F1 | Set F1 | Sure, right | Seconds |"
-    )
-    print("|---|---:|---|---:|---:|---:|---:|---:|")
-    print(*(score_row(name, run) for name, run in runs.items()), sep="\n")
-    print("\n| Confidence at least | Share of questions | Exactly right |\n|---|---:|---:|")
-    print(*(threshold_row(threshold, runs) for threshold in THRESHOLDS), sep="\n")
+def main(data: str, out: str, *names: str) -> None:
+    chosen = [job for job in jobs(Path(data)) if job[0].startswith(names or "")]
+    with ProcessPoolExecutor(2) as pool:
+        table = pd.concat(pool.map(partial(run, Path(out)), chosen), ignore_index=True)
+    print("| Set | Answerable | F1 | Accuracy | Sure, right | Unanswerable, refused | Seconds |")
+    print("|---|---:|---:|---:|---:|---:|---:|")
+    print(*(score_row(name, own) for name, own in table.groupby("set", sort=False)), sep="\n")
 
 
 if __name__ == "__main__":

@@ -83,6 +83,11 @@ def taught() -> None:
     kga.teach(graph, [("Who keeps the red one company?", SPARQL)])
 
 
+def adapted() -> None:
+    graph = kga.open(GRAPH, examples_file="adapted/examples.json")
+    kga.adapt(graph, [{"question": "What keeps Mars company?", "sparql": SPARQL}])
+
+
 def prepared() -> None:
     kga.prepare(GRAPH, "prepared")
     notes = Notebook(Path("prepared"), ["prepared"])
@@ -116,7 +121,7 @@ def trained() -> None:
         shutil.rmtree(checkpoint)
 
 
-SAMPLES = (shards, answers, runs, federated, taught, prepared, mapped, served, trained)
+SAMPLES = (shards, answers, runs, federated, taught, adapted, prepared, mapped, served, trained)
 
 
 def main(scratch: Path) -> None:

@@ -29,7 +29,7 @@ from ..llm.chat import LanguageModel
 from ..llm.own_model import ChatModel
 from ..llm.own_tools import own_tools
 from ..planner.asking import ask_planner
-from ..planner.examples import similar_examples
+from ..planner.rank.examples import similar_examples
 
 if TYPE_CHECKING:
     from kgagents.grisp.choices import Writer

@@ -81,7 +81,18 @@ def anchored(settings: SomeSettings, folder: Path) -> SomeSettings:
     changes: dict[str, object] = {}
     for key in settings.model_fields_set:
         value = getattr(settings, key)
-        if key in ("notes_file", "examples_file", "reply_cache", "folder", "examples") and value:
+        if (
+            key
+            in (
+                "notes_file",
+                "examples_file",
+                "definitions_file",
+                "reply_cache",
+                "folder",
+                "examples",
+            )
+            and value
+        ):
             changes[key] = anchor(value)
         elif key in ("share", "log_outputs", "log_file") and value:
             changes[key] = anchor(value)

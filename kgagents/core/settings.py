@@ -94,6 +94,7 @@ class GraphConfig(Settings):
     notes_file: str | None = None
 
     examples_file: str | None = None
+    definitions_file: str | None = None
     format: str | None = None
     lenient: bool = False
     allow_hosts: Texts = ()

@@ -27,7 +27,8 @@ from kgagents.federation.model.requests import (
 )
 from .model.summaries import summary
 from ..llm.salvage import written_query
-from ..planner.planning import Candidate, propose
+from ..planner.planning import propose
+from ..planner.rank.candidates import Candidate
 from ..query import ir
 from ..query.parsing import parse_query
 

@@ -8,12 +8,13 @@ __all__ = ['MAX_QUESTION_CHARACTERS', 'checked_question', 'follow_up_text', 'Ans
 
 # %% ../../nbs/knowledge/03_answer.ipynb #fd1ab3ff
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
-from ..core.errors import InputError, counted
+from ..core.errors import InputError, QueryError, counted
 from ..core.files import stamped
 from ..core.trace import Trace
 from ..graph.terms import Result
@@ -63,11 +64,16 @@ class Answer:
     _failure: str | None
     _follow_up: Callable[[str], "Answer"] | None
     _confirm: Callable[[], object] | None = None
+    _table_sparql: str | None = None
 
     @cached_property
     def table(self) -> "pd.DataFrame":
-        """The rows for people: labels for things, and numbers and dates as such."""
-        return labelled_frame(self._result or Result(), self._graph.labels)
+        """The rows for people: labels, numbers and dates as such, and whose values they are."""
+        result = self._result or Result()
+        if self._table_sparql and result.rows:
+            with suppress(QueryError):  # the values are an answer without their owners too
+                result = self._graph.run(self._table_sparql)
+        return labelled_frame(result, self._graph.labels)
 
     @property
     def findings(self) -> list[str]:
@@ -116,6 +122,7 @@ def make_answer(
     failure: str | None = None,
     alternatives: Iterable[Answer] = (),
     follow_up: Callable[[str], Answer] | None = None,
+    table_sparql: str | None = None,
 ) -> Answer:
     """Return the answer that a query gave. `failure` names why a run broke off, if it did."""
     if sparql is not None:
@@ -134,6 +141,7 @@ def make_answer(
         _findings=tuple(findings),
         _failure=failure,
         _follow_up=follow_up,
+        _table_sparql=table_sparql,
     )
 
 # %% ../../nbs/knowledge/03_answer.ipynb #c2f76d05

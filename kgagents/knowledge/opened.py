@@ -79,6 +79,8 @@ def previewing() -> Iterator[None]:
 class OpenGraph:
     """Everything known of one graph. Each index is built when it is first needed."""
 
+    is_whole = True  # unless its store holds only a sample of what its queries run on
+
     def __init__(self, connection: Connection, options: GraphConfig, config: Config) -> None:
         self.connection, self.options, self.config = connection, options, config
         self.name, self.folder = connection.name, connection.edition.folder

@@ -24,8 +24,9 @@ from ...index.items import Item
 from ...knowledge.answer import checked_question
 from ...knowledge.opened import OpenGraph
 from ...llm.window import BYTES_PER_TOKEN
-from ...planner.examples import similar_examples
-from ...planner.planning import Candidate, Proposal, propose
+from ...planner.planning import Proposal, propose
+from ...planner.rank.candidates import Candidate
+from ...planner.rank.examples import similar_examples
 from ...text.words import FILLERS, FUNCTION_WORDS
 
 # %% ../../../nbs/agent/context/02_brief.ipynb #1b39e724
@@ -82,12 +83,10 @@ def _with_linked(
     """Add what the planner linked by other means than spelling."""
     merged, listed = dict(names), {item.term for items in names.values() for item in items}
     for index in filter(None, map(view.graph.index, ("entities", "literals"))):
-        for mention in proposal.mentions:
-            if mention.is_constant and mention.term not in listed:
-                found = [
-                    item for item in index.get([mention.term]).values() if _is_telling(view, item)
-                ]
-                merged[mention.text] = found + merged.get(mention.text, [])
+        for text, term in proposal.mentions:
+            if term not in listed:
+                found = [item for item in index.get([term]).values() if _is_telling(view, item)]
+                merged[text] = found + merged.get(text, [])
                 listed.update(item.term for item in found)
     return {text: items for text, items in merged.items() if items}
 

@@ -18,12 +18,14 @@ from ...api.opening import Source, open_source
 from ..runs.manifest import stored_settings, without_secrets
 from ...core.config import changed
 from ...core.errors import GraphError, InputError, suggestion
+from ...core.files import read_text
 from ...core.settings import Config, GraphConfig
 from ...core.watching import progress
 from ...graph.sources import digest, find_files
 from ...knowledge.graph import KnowledgeGraph, opened_of
 from ...knowledge.opened import OpenGraph, open_graph
-from ...planner.examples import examples_of
+from ...planner.rank.examples import examples_of
+from ...planner.rank.weights import adaptation_path
 from ...scoring.record import Case
 
 # %% ../../../nbs/bench/runner/05_graphs.ipynb #7b2b9cf8
@@ -48,6 +50,8 @@ class GraphPool:
         marks = {"fingerprint": graph.connection.fingerprint}
         if taught := examples_of(graph):
             marks["taught examples"] = f"{len(taught)} ({digest(taught)})"
+        if (adaptation := adaptation_path(graph)).exists():
+            marks["adapted planner"] = digest(read_text(adaptation))
         if graph.connection.address:
             marks["address"] = str(without_secrets(graph.connection.address))
         self.described[graph.name] = stored_settings(options) | marks

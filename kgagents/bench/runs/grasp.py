@@ -13,13 +13,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ...scoring.cases import case_from, described
 from .manifest import Manifest
 from .results import Results
 from ...core.errors import InputError
 from ...core.files import read_json, read_text
 from ...core.trace import Step, Trace, Usage
 from ...llm.chat import ToolCall
+from ...scoring.cases import case_from, described
 from ...scoring.causes import Cause, query_causes, summed_up
 from ...scoring.files import json_lines
 from ...scoring.questions import read_questions

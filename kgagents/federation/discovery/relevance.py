@@ -22,7 +22,7 @@ from .features import FIELDS, member_words, places_of, value_index
 from ...graph.cache import built_once
 from ...graph.sources import digest
 from ...index.items import Item
-from ...planner.cues import Question, parse_question
+from ...planner.ground.question import Question, parse_question, places
 from ...text.embedding import Vectors, optional_embedder
 from ...text.words import FILLERS, FUNCTION_WORDS, stem
 
@@ -52,10 +52,11 @@ _STRENGTHS = {"label": 0.7, "classes": 1.0, "properties": 0.75, "description": 0
 _DEPTH = 200
 _LONGEST_VALUE = 8
 _RELATED = 0.5
+_ALSO_NOUNS = ("properties", "overview", "connection", "arithmetic", "next")
 
 
 def _word_weights(question: Question) -> dict[int, float]:
-    cued = {at for cue in question.cues for at in range(cue.start, cue.end)}
+    cued = {at for cue in question.cues if cue.kind not in _ALSO_NOUNS for at in places(cue.mask)}
     return {
         at: 0.3 if at in cued or word.lower in FILLERS else 1.0
         for at, word in enumerate(question.words)
@@ -114,7 +115,7 @@ class Ranker:
     ) -> tuple[dict[str, list[Item]], Scores]:
         size, scores = len(question.words), Counter[str]()
         spans = {
-            question.span(start, end): range(start, end)
+            question.said((1 << end) - (1 << start)): range(start, end)
             for start in range(size)
             for end in range(start + 1, min(size, start + _LONGEST_VALUE) + 1)
             if evidence.keys() & range(start, end)

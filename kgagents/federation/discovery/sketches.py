@@ -13,8 +13,8 @@ from pathlib import Path
 from ...core.files import write_atomically
 from ...core.settings import GraphConfig
 from ..catalogue.catalogue import Catalogue
-from ..catalogue.links import Link
 from ..catalogue.inventories import SAMPLE_FILE, read_sample
+from ..catalogue.links import Link
 from ..queries.engine import Engine, OverBudget
 from ..queries.placement import Placer, bridges
 from ...graph.cache import built_once

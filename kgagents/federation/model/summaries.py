@@ -9,8 +9,8 @@ __all__ = ['Values', 'card', 'summary']
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ..catalogue.catalogue import Catalogue
-from ..catalogue.links import Link, kinship
 from ..catalogue.inventories import Column
+from ..catalogue.links import Link, kinship
 from ..discovery.features import places_of
 from ...graph.prefixes import Prefixes
 from ...graph.profile import is_vocabulary
