@@ -101,8 +101,8 @@ def test_on_a_sample_of_the_graph(monkeypatch):
         ("Which instruments does the heaviest rover carry?", "?x space:carriedBy id:Perseverance"),
         ("Which rocket launched Voyger 2?", "id:Voyager_2 space:rocket ?x"),
         (
-            "Which mission names start with 'Voy'?",
-            "[] a space:Mission ; rdfs:label ?x FILTER(STRSTARTS(?x, 'Voy'))",
+            "Which missions have a name that starts with 'Voy'?",
+            "?x a space:Mission ; rdfs:label ?name FILTER(STRSTARTS(?name, 'Voy'))",
         ),
     ],
 )

@@ -7,7 +7,7 @@ __all__ = ['Candidate', 'Judged', 'judged', 'ignored_words', 'candidate_of', 'ca
 
 # %% ../../../nbs/planner/rank/05_candidates.ipynb #859774c5
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -30,6 +30,7 @@ from kgagents.planner.rank.trust import (
     chance,
     evidence,
     finalists,
+    has_loose_end,
     matches,
     mixed,
     revised,
@@ -105,9 +106,15 @@ def _seconds(graph: OpenGraph, number: int) -> float:
     return min(graph.config.sparql_query_timeout, _ALTERNATIVE_SECONDS if number else math.inf)
 
 
-def judged(graph: OpenGraph, scene: Scene, given: Item | None = None) -> list[Judged]:
+def judged(
+    graph: OpenGraph,
+    scene: Scene,
+    given: Item | None = None,
+    is_wanted: Callable[[Reading], bool] = bool,
+) -> list[Judged]:
     """Return one reading for each answer that a question may have, the likeliest first."""
-    readings = list(_tried(graph, scene, given)) if scene.is_blind else evaluated(scene, given)
+    tried = _tried(graph, scene, given) if scene.is_blind else evaluated(scene, given)
+    readings = list(filter(is_wanted, tried))
     cases, model = [case_of(scene, one) for one in readings[:SHORTLIST]], shipped_model()
     answers = finalists(cases, scene.weights)
     signs = [evidence(cases[place], share, scene.weights) for place, share in answers]
@@ -128,7 +135,8 @@ def judged(graph: OpenGraph, scene: Scene, given: Item | None = None) -> list[Ju
     for number in order:
         most = min(most, left, chances[number][0])
         left -= most
-        found.append(Judged(scene, readings[answers[number][0]], most, chances[number][1] > 0.5))
+        is_refused = chances[number][1] > 0.5 and has_loose_end(signs[number])
+        found.append(Judged(scene, readings[answers[number][0]], most, is_refused))
     return found
 
 # %% ../../../nbs/planner/rank/05_candidates.ipynb #5cfe19f6
@@ -210,7 +218,7 @@ def refusal_for(graph: OpenGraph, best: Judged) -> str:
     """Say which words could not be placed, and what the graph has that is nearest."""
     scene, reading = best.scene, best.reading
     found = matches(scene, reading).values()
-    faint = (scene.question.said(one.mask) for one in found if one.quality < 0.7)
+    faint = (scene.question.said(one.mask) for one in found if one.quality < 0.8)
     words = list(dict.fromkeys([*ignored_words(scene, reading), *faint]))
     known = {
         scene.question.said(one.mask) for one in scene.grounding.mentions if one.quality > 0.94

@@ -13,7 +13,7 @@ from ...knowledge.opened import OpenGraph
 from ..ground.atlas import Atlas, Class
 from ..ground.english import ENGLISH
 from ..ground.grounding import Grounding, ground
-from ..ground.question import Question, first, parse_question, span
+from ..ground.question import Question, first, last, parse_question, span
 from ..operators.attributes import Along
 from ..operators.columns import SELF, Columns
 from ..operators.compare import Bounded, bounds_for, sign_for
@@ -262,7 +262,17 @@ def _built_on(graph: OpenGraph, asked: Scene, plan: Output, topic: Things) -> li
         *(own.features if own else ()),
         f"class|after {scene.shape(first(mask) - 1)}",
     )
-    found = judged(graph, scene, scene.leaf(topic, "class", mask, features))
+    # To sort or to narrow down leaves the same kind of thing.
+    is_same = asked.question.cued("order") or asked.question.words[0].lower in (
+        "only",
+        "just",
+        *_ADDING,
+    )
+
+    def is_wanted(reading: Reading) -> bool:
+        return not is_same or reading.item.head == last(mask)
+
+    found = judged(graph, scene, scene.leaf(topic, "class", mask, features), is_wanted)
     for one in found:
         one.reading.plan = _inherited(asked, plan, topic, one.reading)
     return [one for one in found if one.reading.plan != plan]

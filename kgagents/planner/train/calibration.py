@@ -27,6 +27,7 @@ from kgagents.planner.rank.trust import (
     chance,
     evidence,
     finalists,
+    has_loose_end,
     mixed,
     pooled,
     revised,
@@ -37,7 +38,7 @@ from .fitting import fit, packed
 from .lessons import Lesson
 
 FOLDS, HELD_OUT = 6, 0  # the reranker never sees that fold
-_LOST = 0.04  # of the right answers on the corpus, which refusing may cost
+_LOST = 0.02  # of the right answers on the corpus, which refusing may cost
 _PULL = 25.0
 _LOG = logging.getLogger("kgagents")
 
@@ -84,21 +85,28 @@ def _logistic(found: Sequence[Outcome], truths: Iterable[bool], pull: float) -> 
     return fit([packed(*pair) for pair in contests.items()], {}, pull=pull, graphs=6)
 
 
-def _bar(risks: Iterable[float]) -> float:
+def _is_at_stake(one: Outcome) -> bool:
+    """To refuse what would be answered wrongly is no loss, so those outcomes teach nothing."""
+    return (one.is_right or not one.shortlist.is_answerable) and has_loose_end(one.evidence)
+
+
+def _bar(held: Sequence[Outcome], risks: Iterable[float]) -> float:
     """Return the logit above which refusing costs as many right answers as it may."""
-    return float(logit(np.quantile(list(risks), 1 - _LOST)))
+    own = [
+        risk * has_loose_end(one.evidence)
+        for one, risk in zip(held, risks, strict=True)
+        if one.is_right and one.shortlist.lesson.family == "corpus"
+    ]
+    return float(logit(np.quantile(own, 1 - _LOST)))
 
 
 def calibrate(found: Sequence[Outcome]) -> tuple[dict[str, float], dict[str, float]]:
     """Return the weights of being right, and of refusing, which is done above even odds."""
     held = [one for one in found if fold_of(one.shortlist.lesson.source) == HELD_OUT]
     rest = [one for one in found if fold_of(one.shortlist.lesson.source) != HELD_OUT]
-    refusal = _logistic(rest, (not one.shortlist.is_answerable for one in rest), _PULL / 3)
-    bar = _bar(
-        chance(one.evidence, refusal)
-        for one in held
-        if one.is_right and one.shortlist.lesson.family == "corpus"
-    )
+    staked = list(filter(_is_at_stake, rest))
+    refusal = _logistic(staked, (not one.is_right for one in staked), _PULL / 3)
+    bar = _bar(held, (chance(one.evidence, refusal) for one in held))
     refusal["bias"] = round(refusal.get("bias", 0.0) - bar, 3)
     return _logistic(rest, (one.is_right for one in rest), _PULL), refusal
 
@@ -132,26 +140,19 @@ def revise(
         )
 
     mix = [round(float(one), 3) for one in optimize.minimize(loss, np.array([0.5, 0.5])).x]
-    given, are_right = [], []
+    given, found = [], []
     for one, places, shares, fits, marks in tried:
         best = int(np.argmax(after := mixed(shares, fits, mix)))
         signs = evidence(one.cases[places[best]], shares[best], scorer)
         given.append(
             signals([chance(signs, model) for model in models], after[best], fits[best], fits)
         )
-        are_right.append(bool(marks[best]))
-    refusal = _regression(given, [not one.is_answerable for one, *_ in tried])
-    is_kept = (
-        is_right and one.lesson.family == "corpus"
-        for is_right, (one, *_) in zip(are_right, tried, strict=True)
+        found.append(Outcome(one, signs, bool(marks[best])))
+    are_right, staked = [one.is_right for one in found], list(map(_is_at_stake, found))
+    refusal = _regression(
+        [*compress(given, staked)], [not one for one in compress(are_right, staked)]
     )
-    refusal[0] = round(
-        refusal[0] - _bar(revised(one, refusal) for one in compress(given, is_kept)), 4
-    )
-    before = np.mean([marks[0] for one, *_, marks in tried if one.is_answerable])
-    _LOG.info(
-        "Held out: %.3f right, and %.3f reranked.",
-        before,
-        sum(are_right) / sum(one.is_answerable for one, *_ in tried),
-    )
+    refusal[0] = round(refusal[0] - _bar(found, (revised(one, refusal) for one in given)), 4)
+    before = sum(marks[0] for *_, marks in tried)
+    _LOG.info("Of %d held out: %d right, and %d reranked.", len(tried), before, sum(are_right))
     return mix, _regression(given, are_right), refusal
