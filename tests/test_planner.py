@@ -129,7 +129,7 @@ def test_ignored_words_are_shown_and_lower_the_confidence(demo):
     plain, padded = (
         ask_planner(demo, f"Which rovers went to Mars{end}?") for end in ("", " secretly")
     )
-    assert "secretly" in padded.text and padded.confidence < plain.confidence
+    assert "secretly" in padded.text and (padded.confidence or 0) < plain.confidence
 
 
 def test_a_graph_with_no_types_or_labels(tmp_path):

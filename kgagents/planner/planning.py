@@ -18,7 +18,14 @@ from .ground.languages import in_english, is_multilingual, language_of
 from .ground.question import first, parse_question
 from .operators.moves import Scene
 from .operators.plan import parts_of
-from .rank.candidates import Candidate, Judged, candidates_of, judged, refusal_for
+from kgagents.planner.rank.candidates import (
+    Candidate,
+    Judged,
+    candidates_of,
+    judged,
+    plain_lack,
+    refusal_for,
+)
 from .rank.following import followed, stands_alone
 from .rank.recalling import Recalled, in_taught_words, precedents, recall
 from .rank.weights import scorer_for
@@ -138,9 +145,8 @@ def propose(
             (),
             "The planner found no way to ask this of the graph. Name a `model` to try.",
         )
-    is_refused = not candidates[0].example and found[0].is_refused
-    return Proposal(
-        _linked(found[:limit]),
-        tuple(candidates),
-        refusal_for(graph, found[0]) if is_refused else None,
-    )
+    refusal = None
+    if not candidates[0].example:
+        refusal = plain_lack(scene) if is_new else None
+        refusal = refusal or (refusal_for(graph, found[0]) if found[0].is_refused else None)
+    return Proposal(_linked(found[:limit]), tuple(candidates), refusal)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Weights', 'SHORTLIST', 'weigh', 'chance', 'unplaced', 'matches', 'Case', 'case_of', 'pooled', 'finalists',
-           'has_loose_end', 'evidence', 'mixed', 'signals', 'revised']
+           'has_loose_end', 'has_loose_noun', 'evidence', 'mixed', 'signals', 'revised']
 
 # %% ../../../nbs/planner/rank/01_trust.ipynb #e5352322
 from collections import defaultdict
@@ -137,6 +137,12 @@ def has_loose_end(signs: Features) -> bool:
     """Say whether a word was left over or only faintly matched: a refusal must have one to name."""
     left = ("left <word>", "left <name>", "left <quoted>")
     return "weakest>0.8" not in signs or any(one.startswith(left) for one in signs)
+
+
+def has_loose_noun(signs: Features) -> bool:
+    """By spelling alone, verbs are seldom placed, so only a noun or a name is a cause to refuse."""
+    nouns = (one.startswith("left <word>") and one.endswith("|noun") for one in signs)
+    return any(nouns) or any(one.startswith(("left <name>", "left <quoted>")) for one in signs)
 
 
 def evidence(case: Case, share: float, weights: Weights) -> Features:
