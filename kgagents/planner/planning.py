@@ -17,7 +17,7 @@ from .ground.grounding import Grounding, ground, study_of
 from .ground.languages import in_english, is_multilingual, language_of
 from .ground.question import first, parse_question
 from .operators.moves import Scene
-from .operators.plan import parts_of
+from .operators.plan import terms_of
 from kgagents.planner.rank.candidates import (
     Candidate,
     Judged,
@@ -94,7 +94,7 @@ def _mentions_text(grounding: Grounding) -> str:
 def _linked(found: Sequence[Judged]) -> tuple[tuple[str, Term], ...]:
     pairs = []
     for scene, reading, *_ in found:
-        terms = {term for part in parts_of(reading.plan) for term in getattr(part, "terms", ())}
+        terms = terms_of(reading.plan)
         used = (one for one in scene.grounding.named if one.mask & reading.mask == one.mask)
         pairs += [
             (scene.question.said(one.mask), one.terms[0]) for one in used if one.terms[0] in terms

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Members', 'Lookup', 'Patterns', 'Rows', 'Part', 'Condition', 'Measure', 'Output', 'Things', 'World', 'Writer',
-           'parts_of', 'substituted']
+           'parts_of', 'terms_of', 'substituted']
 
 # %% ../../../nbs/planner/operators/01_plan.ipynb #b4bc25aa
 import re
@@ -251,6 +251,11 @@ def parts_of(value: object) -> Iterator[object]:
     )
     for one in inner:
         yield from parts_of(one)
+
+
+def terms_of(plan: Part) -> set[Term]:
+    """Return the things and values that a plan names."""
+    return {term for part in parts_of(plan) for term in getattr(part, "terms", ())}
 
 
 def substituted(value: Any, old: Part, new: Part) -> Any:  # noqa: ANN401

@@ -34,6 +34,12 @@ _WORDS = {"SUM": "total", "AVG": "average", "MEDIAN": "median", "MIN": "lowest",
 COUNTS = Values("number", bounds=(0, 1000))
 
 
+def _values_of(function: str, measure: Measure | None) -> Values:
+    if function == "COUNT" or not measure:
+        return COUNTS
+    return replace(measure.values, cast=None, is_dirty=False)
+
+
 def _worked_out(function: str, members: Sequence[Node], find: Lookup | None) -> list[Node]:
     values = [value for node in members for value in find(node)] if find else members
     if function == "COUNT":
@@ -90,11 +96,7 @@ class Over(Measure):
 
     @property
     def values(self) -> Values:
-        return (
-            COUNTS
-            if self.function == "COUNT" or not self.measure
-            else replace(self.measure.values, cast=None, is_dirty=False)
-        )
+        return _values_of(self.function, self.measure)
 
     def lookup(self, world: World) -> Lookup:
         reach, find = ends(self.route), world.lookup(self.measure) if self.measure else None
@@ -148,11 +150,7 @@ class Summary(Measure):
 
     @property
     def values(self) -> Values:
-        return (
-            COUNTS
-            if self.function == "COUNT" or not self.measure
-            else replace(self.measure.values, cast=None, is_dirty=False)
-        )
+        return _values_of(self.function, self.measure)
 
     def lookup(self, world: World) -> Lookup:
         found = _worked_out(

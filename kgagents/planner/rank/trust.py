@@ -17,7 +17,7 @@ from scipy.special import expit, logit, softmax
 from ..ground.question import places
 from ..ground.terms import Features, Mention, levels
 from ..operators.moves import Scene
-from ..operators.plan import parts_of
+from ..operators.plan import terms_of
 from ..search.readings import Reading, echoes, elements_of, opening
 from ...text.lexicon import sense, verb_share
 
@@ -45,7 +45,7 @@ def unplaced(scene: Scene, reading: Reading) -> list[int]:
 def matches(scene: Scene, reading: Reading) -> dict[int, Mention]:
     """Return, for each word that a reading takes for a class or a relation, its best mention."""
     elements, found = elements_of(scene, reading.plan), dict[int, Mention]()
-    terms = {term for part in parts_of(reading.plan) for term in getattr(part, "terms", ())}
+    terms = terms_of(reading.plan)
     named = {
         at for one in scene.grounding.named if terms >= {*one.terms} for at in places(one.mask)
     }
