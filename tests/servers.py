@@ -51,6 +51,8 @@ def results(rows):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        if self.path.endswith("/models"):  # A mock model does not describe itself.
+            return self.send_error(404)
         form = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="replace")
         self.body, self.fields = form, parse_qs(f"{urlsplit(self.path).query}&{form}")
         self.server.requests.append(self)

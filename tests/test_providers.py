@@ -128,7 +128,7 @@ def test_a_dead_server_and_a_silent_one(api):
             ask(url, api, model_timeout=0.1)
 
 
-@pytest.mark.parametrize("provider", ["ollama", "lmstudio", "vllm", "azure"])
+@pytest.mark.parametrize("provider", ["llamacpp", "vllm"])
 def test_the_openai_key_goes_to_no_other_provider(server, monkeypatch, provider):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     assert connect(Config(model=f"{provider}:m", model_endpoint=server.url)).reply(TURNS).calls

@@ -10,12 +10,21 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..runs.manifest import cost_of
 from ...core.errors import ConfigError, ModelError
 from ...core.settings import Price
 from ...core.trace import Usage
-from ...llm.chat import LanguageModel, Reply, ToolSpec, Turn
+from kgagents.llm.chat import (
+    Abilities,
+    LanguageModel,
+    Reply,
+    ToolSpec,
+    Turn,
+    abilities_of,
+    reply_as,
+)
 
 # %% ../../../nbs/bench/runner/02_pacing.ipynb #c31c0e78
 class Throttle:
@@ -47,11 +56,24 @@ class PacedModel:
         self, turns: Sequence[Turn], tools: Sequence[ToolSpec] = (), *, must_call: bool = False
     ) -> Reply:
         """Return the model's reply."""
+        self._wait()
+        return self._model.reply(turns, tools, must_call=must_call)
+
+    def reply_as(self, turns: Sequence[Turn], schema: dict[str, Any]) -> Reply:
+        """Return the model's reply under a JSON schema."""
+        self._wait()
+        return reply_as(self._model, turns, schema)
+
+    @property
+    def abilities(self) -> Abilities:
+        """What the model can do."""
+        return abilities_of(self._model)
+
+    def _wait(self) -> None:
         delay = self._throttle.reserve()
         if self._throttle.closed.wait(delay):
             raise ModelError("The run was stopped.")
         self.waited += delay
-        return self._model.reply(turns, tools, must_call=must_call)
 
 # %% ../../../nbs/bench/runner/02_pacing.ipynb #eb75a109
 @dataclass

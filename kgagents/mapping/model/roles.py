@@ -29,7 +29,9 @@ def role_config(config: Config, name: str) -> Config | None:
         changes["model_kwargs"] = {}
     if role.temperature is not None:
         changes["model_kwargs"] = changes["model_kwargs"] | {"temperature": role.temperature}
-    return changed(config, model_timeout=role.timeout or config.model_timeout, **changes)
+    if role.timeout:
+        changes["model_timeout"] = role.timeout
+    return changed(config, **changes)
 
 
 def cast(config: Config, connect: Callable[[Config], LanguageModel]) -> Mapping[str, LanguageModel]:
