@@ -83,7 +83,7 @@ class Session:
             )
             code = f"answer = kga.ask({self._name}, {question!r}, model={model or False!r})"
         listener.check()
-        return self._shown(Entry(answer._result or Result(), answer, code), answer.findings)
+        return self._shown(Entry(answer._shown, answer, code), answer.findings)
 
     def stop(self) -> None:
         if self._running:
@@ -93,7 +93,7 @@ class Session:
         earlier = self._entry(entry)
         other = (earlier.answer.alternatives if earlier.answer else [])[alternative]
         code = f"{earlier.code}\nanswer = answer.alternatives[{alternative}]"
-        return self._shown(Entry(other._result or Result(), other, code), other.findings)
+        return self._shown(Entry(other._shown, other, code), other.findings)
 
     def confirm(self, entry: int) -> None:
         if answer := self._entry(entry).answer:

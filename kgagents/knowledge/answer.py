@@ -67,13 +67,18 @@ class Answer:
     _table_sparql: str | None = None
 
     @cached_property
-    def table(self) -> "pd.DataFrame":
-        """The rows for people: labels, numbers and dates as such, and whose values they are."""
+    def _shown(self) -> Result:
+        """The result as every table shows it, with whose values they are."""
         result = self._result or Result()
         if self._table_sparql and result.rows:
             with suppress(QueryError):  # the values are an answer without their owners too
                 result = self._graph.run(self._table_sparql)
-        return labelled_frame(result, self._graph.labels)
+        return result
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """The rows for people: labels, numbers and dates as such, and whose values they are."""
+        return labelled_frame(self._shown, self._graph.labels)
 
     @property
     def findings(self) -> list[str]:

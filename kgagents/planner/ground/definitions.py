@@ -32,7 +32,9 @@ _STEP = re.compile(r"\^?\w+(&\w+)*\+?|\[\w+\]|(years|days|minutes)\(\w+,\w+\)")
 
 
 def _having(atlas: Atlas, relation: Relation, word: str) -> Relation | None:
-    """Keep the far ends that have a value, such as female, in any of its spellings."""
+    """Keep the far ends that are of a sort, such as person, or have a value, such as female."""
+    if atlas.sense(relation.inverse.origins) == word:
+        return relation
     spellings = next((group for group in groups("same values") if word in group), [word])
     for holder in atlas.steps(relation.inverse.origins):
         if (

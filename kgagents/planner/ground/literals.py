@@ -39,6 +39,8 @@ def _unit(names: Sequence[Name], comment: str) -> str | None:
     said = schema_words(comment[:300])
     stated = [word for before, word in zip(said, said[1:], strict=False) if before == "in"]
     words = [*(word for name in names for word in name.words[1:] or name.words), *stated]
+    if "per" in words:  # a rate, such as hours per week, is in neither unit
+        return None
     return next((stem(word) for word in reversed(words) if stem(word) in UNITS), None)
 
 

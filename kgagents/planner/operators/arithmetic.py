@@ -19,7 +19,8 @@ from ..ground.definitions import elapsed, elapsed_in
 from ..ground.question import first
 from ..ground.relations import Node, Values
 from .attributes import Of, attributes
-from .columns import Columns, measures_of, partners, taking
+from .columns import Columns
+from .listing import measures_of, partners, taking
 from .logic import Either, each_name
 from .moves import Item, Move, Rules, Scene, Site, best
 from kgagents.planner.operators.plan import (

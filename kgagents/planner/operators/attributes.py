@@ -10,10 +10,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..ground.atlas import Atlas, Route, remembered
+from ..ground.question import first
 from ..ground.relations import Node, Relation, Values
 from .follow import noun_of
 from .links import mentions_of, silent
-from .moves import Move, Rules, Scene, Site, best
+from .moves import Move, Rules, Scene, Site, best, varied
 from .plan import Lookup, Measure, Patterns, Things, World, Writer
 from ...query import ir
 
@@ -186,7 +187,18 @@ def attributes(scene: Scene, kinds: int) -> list[Move]:
                                     *hops[:-1],
                                 )
                             )
-    return best(moves, 26)
+    moves = varied(moves, 26, 7)
+    return best([*moves, *_as_numbers(scene, moves)], 30)
+
+
+def _as_numbers(scene: Scene, moves: Sequence[Move]) -> Iterator[Move]:
+    """A "number of seats" counts nothing where the seats are stored as a number."""
+    for cue in scene.cues("count"):
+        for one in moves:
+            values = one.value.values
+            if values.sort == "number" and not values.is_key and first(one.mask) == cue.at + 1:
+                own = ("attribute|as a number", f"attribute|as a number|{cue.value.text}")
+                yield scene.move(one.value, one.label, cue.mask, one.at, own, one)
 
 
 def _attributes(scene: Scene, site: Site) -> Iterator[Move]:

@@ -9,9 +9,12 @@ __all__ = ['Conditions', 'RULES', 'Not', 'Either', 'stands_alone', 'denied', 'ea
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import permutations
 
 from ..ground.atlas import Atlas
+from ..ground.question import places
 from .attributes import attributes
+from .compare import bounded
 from .follow import related_by
 from .links import links, mentions_of, silent
 from .moves import Item, Move, Rules, Scene, Site, best
@@ -100,11 +103,6 @@ class Either(Condition):
         return " or ".join(
             " and ".join(one.clause(atlas, many) for one in branch) for branch in self.branches
         )
-
-    def head(self, atlas: Atlas, many: bool) -> tuple[int, str] | None:
-        heads = [branch[0].head(atlas, many) for branch in self.branches]
-        phrases = (Things(branch, 0).phrase(atlas, many) for branch in self.branches)
-        return (0, " and ".join(phrases)) if all(head and head[0] == 1 for head in heads) else None
 
 
 def stands_alone(conditions: Conditions) -> bool:
@@ -220,6 +218,20 @@ def _same(scene: Scene, site: Site) -> Iterator[Move]:
             )
 
 
+def _either_bound(scene: Scene, site: Site) -> Iterator[Move]:
+    """In "over 50 or under 40" the measure is said once."""
+    quantities = sum({1 << at for one in scene.question.quantities for at in places(one.mask)})
+    for cue in scene.cues("or"):
+        for one, other in permutations(bounded(scene, site), 2):
+            is_pair = one.at + 1 == cue.at and 0 < other.at - cue.at < 5
+            is_pair &= not one.mask & other.mask & quantities
+            if is_pair and one.value[0].measure == other.value[0].measure:
+                condition = Either((one.value, other.value))
+                yield scene.move(
+                    (condition,), one.label, other.mask, one.at, ("or|bounds",), one, cue
+                )
+
+
 def start_of(item: Item) -> OneOf | None:
     """Return the named thing that a set was reached from, if there is one."""
     while item.other:
@@ -231,4 +243,4 @@ def start_of(item: Item) -> OneOf | None:
     )
 
 
-RULES = Rules(conditions=[_both, lambda scene, site: best(_same(scene, site), 4)])
+RULES = Rules(conditions=[_both, _either_bound, lambda scene, site: best(_same(scene, site), 4)])

@@ -65,6 +65,11 @@ class Condition(Part):
         """The kinds of node that can satisfy it; -1 for any."""
         return -1
 
+    @property
+    def is_closed(self) -> bool:
+        """Whether a further condition could not be told, in its reading, from a part of it."""
+        return False
+
     def select(self, world: "World", among: Members | None) -> Members:
         """Return those of `among` that satisfy it; with `None`, all that do."""
         raise NotImplementedError

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from ..ground.atlas import Atlas, Route
 from ..ground.relations import Node
 from .attributes import walked
-from .columns import partners, taking
 from .follow import related_by
+from .listing import partners, taking
 from .logic import each_name
 from .moves import Item, Move, Rules, Scene
 from .plan import Output, Rows, Things, World, Writer

@@ -189,6 +189,7 @@ def _tops(scene: Scene, site: Site) -> Iterator[Move]:
                 if one.label != "extreme" or one.value.text in ("top", "first")
             }
         )
+        own = (f"top|{cue.label}|{measured.label}", *["top|listed"] * scene.is_among_functions(cue))
         turns: list[tuple[bool, tuple[str, ...]]] = [(is_highest, ())]
         if isinstance(measured.value, Along) and measured.value.route and values.sort == "number":
             word = measured.value.route[-1].names[0].words[-1]
@@ -205,7 +206,7 @@ def _tops(scene: Scene, site: Site) -> Iterator[Move]:
                 f"top:{cue.label}",
                 extra,
                 cue.at,
-                (*fit(scene, cue, measured), *turned, f"top|{cue.label}|{measured.label}"),
+                (*fit(scene, cue, measured), *turned, *own),
                 cue,
                 measured,
                 bond,

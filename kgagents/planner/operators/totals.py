@@ -16,7 +16,7 @@ from ..ground.relations import Node, Values
 from .attributes import attributes, ends, step_noun, walked
 from .follow import Related
 from .links import links, mentions_of, silent
-from .moves import Move, Rules, Scene, Site, best
+from .moves import Move, Rules, Scene, Site, best, varied
 from kgagents.planner.operators.plan import (
     Condition,
     Lookup,
@@ -220,7 +220,10 @@ def functions(scene: Scene, measured: Move, avoid: int) -> Iterator[Move]:
                 f"function|{cue.label}|{measured.label}",
                 *[f"function|{name} of a key or year"] * (values.is_key or values.is_year),
             )
-            own += (f"function|cue is the measure={bool(cue.mask & measured.mask)}",)
+            own += (
+                f"function|cue is the measure={bool(cue.mask & measured.mask)}",
+                *[f"function|listed|{measured.label}"] * scene.is_among_functions(cue),
+            )
             yield scene.move(
                 (name, measured.value),
                 cue.label,
@@ -320,7 +323,7 @@ def _overs(scene: Scene, site: Site) -> Iterator[Move]:
                         measured,
                     )
                 )
-            for total in best(totals, 3):
+            for total in best(totals, 4):
                 if total.value[0] != "MEDIAN":
                     over = Over(total.value[0], route.value, within, total.value[1], bool(site.via))
                     yield scene.move(
@@ -335,4 +338,4 @@ def _overs(scene: Scene, site: Site) -> Iterator[Move]:
                     )
 
 
-RULES = Rules(measures=[lambda scene, site: best(_overs(scene, site), 12)])
+RULES = Rules(measures=[lambda scene, site: varied(_overs(scene, site), 14, 4)])

@@ -18,6 +18,7 @@ from ..operators.logic import Either, Not, denied, stands_alone, start_of
 from ..operators.moves import Item, Move, Scene, Site
 from ..operators.plan import Things
 from ..operators.things import IsA
+from ..operators.unions import United
 
 Candidate = tuple[Item | None, Move, Item | None, tuple[Move, ...], str]
 
@@ -67,6 +68,8 @@ def _alternative(scene: Scene, main: Item, move: Move, words: int) -> Move | Non
     ]
     if not joints or not (stands_alone(main.move.value) and stands_alone(move.value)):
         return None
+    if any(_is_idle(main, branch[0]) for branch in (main.move.value, move.value)):
+        return None
     is_alike = _subject(main.move.value[0]) == _subject(move.value[0])
     return scene.move(
         None,
@@ -75,6 +78,10 @@ def _alternative(scene: Scene, main: Item, move: Move, words: int) -> Move | Non
         -1,
         (f"or|{scene.shapes[joints[0]]}", f"or|{scene.shapes[joints[0]]}|alike={is_alike}"),
     )
+
+
+def _is_idle(main: Item, condition: object) -> bool:
+    return isinstance(condition, IsA) and not main.things.kinds & ~condition.kinds
 
 
 def _subject(condition: object) -> object:
@@ -100,8 +107,11 @@ def _candidates(
         and not scene.is_yes_no
         and len(main.members or ()) < 2
     )
+    is_closed = main and main.things.conditions[0].is_closed
     for move in _moves(scene, site) if not is_fixed else ():
-        if move.mask & used or main and not main.mask and move.label.startswith("is:"):
+        if is_closed and isinstance(move.value, tuple):
+            continue
+        if move.mask & used or main and not main.mask and move.label.startswith(("is:", "union")):
             continue
         words = move.mask | taken
         evidence = _attached(scene, main, move, words) if main else ()
@@ -257,6 +267,9 @@ def _judged(scene: Scene, item: Item) -> Item:
         features += (f"turns back|{label}",) * (
             _subject(item.move.value[0]) is item.other.via[0].inverse
         )
+    if item.main and isinstance(union := item.things.conditions[0], United) and label != "union":
+        sides = map(scene.world.members, (union.one, union.other))
+        features += ("leaves one side",) * any(map(members.isdisjoint, sides))
     item.features += features
     item.score += scene.score(features)
     return item

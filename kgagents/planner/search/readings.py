@@ -196,9 +196,14 @@ def elements_of(scene: Scene, part: Part) -> frozenset[object]:
 
 def echoes(scene: Scene, part: Part, used: int) -> dict[int, Features]:
     """Return the unused words that only repeat what a plan has, as "food" does in "French food"."""
-    elements, found = elements_of(scene, part), dict[int, Features]()
+    return _echoes(scene, elements_of(scene, part), used)
+
+
+@remembered
+def _echoes(scene: Scene, elements: frozenset[object], used: int) -> dict[int, Features]:
+    found = dict[int, Features]()
     for mention in scene.grounding.mentions:
-        if mention.element in elements and mention.quality > 0.5:
+        if mention.mask & ~used and mention.quality > 0.5 and mention.element in elements:
             sort = "class" if isinstance(mention.element, Class) else "relation"
             for at in places(mention.mask & ~used):
                 found.setdefault(
@@ -210,8 +215,9 @@ def echoes(scene: Scene, part: Part, used: int) -> dict[int, Features]:
                     ),
                 )
     for at, word in enumerate(scene.question.words):
-        is_beside = any(one.mask & used & 6 << at for one in scene.grounding.named[:6])
-        if word.lower in ENGLISH["calling"].split() and is_beside and not used >> at & 1:
+        if word.lower not in ENGLISH["calling"].split() or used >> at & 1:
+            continue
+        if any(one.mask & used & 6 << at for one in scene.grounding.named[:6]):
             found.setdefault(at, ("echo|calling", f"echo|calling|{word.stem}"))
     return found
 
@@ -239,7 +245,8 @@ def _promise(scene: Scene, item: Item) -> float:
         if not move.mask & used and move.score > 0:
             score, used = score + 0.8 * move.score, used | move.mask
     score += scene.score(_echoed(scene, item.things, used))
-    return score + 0.5 * scene.reward(scene.output_cues & ~used)
+    listed = sum({1 << cue.at for cue in scene.cues("extreme") if scene.is_among_functions(cue)})
+    return score + 0.5 * scene.reward((scene.output_cues | listed) & ~used)
 
 
 _FINISHED, _KEPT = 20, 48
