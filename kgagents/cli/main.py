@@ -7,6 +7,7 @@ __all__ = ['app', 'main']
 
 # %% ../../nbs/cli/09_main.ipynb #688bb150
 import gc
+import io
 import sys
 from typing import Annotated
 
@@ -68,6 +69,8 @@ def _options(
 def main() -> None:
     """Run the command line, with the variables of `./.env` that are not set already."""
     register()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe has a narrow code page
     # Imports and a graph's sample make a million lasting objects, which need no looking over.
     gc.set_threshold(100_000)
     try:

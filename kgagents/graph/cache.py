@@ -59,7 +59,10 @@ def _is_whole(folder: Path) -> bool:
 
 
 def built_once(folder: Path, build: Callable[[Path], object]) -> Path:
-    """Return `folder`, first filling it with `build` unless it is there and undamaged."""
+    """Return `folder`, first filling it with `build` unless it is there and undamaged.
+
+    `build` must close its files, since Windows renames no folder that holds an open one.
+    """
     if _is_whole(folder):
         return folder
     draft = folder.with_name(f"{folder.name}.draft")

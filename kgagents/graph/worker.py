@@ -14,10 +14,14 @@ import threading
 import time
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import pyoxigraph
 
 from .responses import engine_rows
+
+if TYPE_CHECKING:
+    import psutil
 
 # %% ../../nbs/graph/09_worker.ipynb #bf522109
 OUT_OF_MEMORY_STATUS = 77
@@ -54,10 +58,7 @@ def _read_queries(queries: "queue.Queue[tuple[str, str | None]]") -> None:
         os._exit(0)
 
 
-def _watch_memory(megabytes: int) -> None:
-    import psutil
-
-    process = psutil.Process()
+def _watch_memory(process: "psutil.Process", megabytes: int) -> None:
     while process.memory_info().rss < megabytes * 2**20:
         time.sleep(0.1)
     os._exit(OUT_OF_MEMORY_STATUS)
@@ -65,9 +66,12 @@ def _watch_memory(megabytes: int) -> None:
 
 def serve() -> None:
     """Answer queries on the store at the first argument, within the second's megabytes."""
+    import psutil  # now, since on Windows loading a library can wait for a thread that reads stdin
+
     queries: queue.Queue[tuple[str, str | None]] = queue.Queue()
+    watched = (psutil.Process(), int(sys.argv[2]))
     threading.Thread(target=_read_queries, args=(queries,), daemon=True).start()
-    threading.Thread(target=_watch_memory, args=(int(sys.argv[2]),), daemon=True).start()
+    threading.Thread(target=_watch_memory, args=watched, daemon=True).start()
     try:
         store = pyoxigraph.Store.read_only(sys.argv[1])
         while True:

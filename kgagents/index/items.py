@@ -138,3 +138,7 @@ class Catalog:
         """Yield each normalized name with a JSON list of its items' numbers, popular ones first."""
         grouped = "SELECT name, json_group_array(number) FROM names GROUP BY name"
         return self._database.execute(f"{grouped} ORDER BY MIN(number), name")
+
+    def close(self) -> None:
+        """Let go of the file."""
+        self._database.close()

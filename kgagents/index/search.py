@@ -9,6 +9,7 @@ __all__ = ['MAX_QUERY_CHARACTERS', 'MAX_NAMESAKES', 'build_index', 'SearchIndex'
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable
+from contextlib import closing
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -36,7 +37,8 @@ def build_index(folder: Path, title: str, find_items: Callable[[], Iterable[Item
         with progress(title, None, "item") as advance:
             try:
                 write_catalog(draft / "items.sqlite", find_items(), advance)
-                write_names(draft / "names", Catalog(draft / "items.sqlite").names())
+                with closing(Catalog(draft / "items.sqlite")) as catalog:
+                    write_names(draft / "names", catalog.names())
             except (sqlite3.OperationalError, ValueError) as error:  # how these report a full disk
                 raise OSError(str(error)) from error
 

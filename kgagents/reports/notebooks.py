@@ -40,7 +40,8 @@ def _execute(name: str, parameters: dict[str, object], out: Path) -> None:
     class OwnKernel(AsyncKernelManager):
         def __init__(self, **options: object) -> None:
             specs = KernelSpecManager(kernel_dirs=[])
-            super().__init__(kernel_spec_manager=specs, transport_encryption="auto", **options)
+            super().__init__(kernel_spec_manager=specs, **options)
+            self.transport_encryption = "auto"  # not an argument, which older clients refuse
 
         async def start_kernel(self, **options: object) -> None:  # type: ignore[override]
             # A kernel may grumble as it is shut down. A cell's failure comes through papermill.

@@ -7,6 +7,7 @@ __all__ = ['Host']
 
 # %% ../../../nbs/federation/catalogue/02_host.ipynb #ec65aeb9
 import json
+import os
 import threading
 from collections.abc import Sequence
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -58,6 +59,7 @@ class Host(ThreadingHTTPServer):
     """Serves each of `members` at `/NAME/sparql` on loopback, until it is closed."""
 
     request_queue_size = 128
+    allow_reuse_address = os.name == "posix"  # on Windows it would take a port that is in use
 
     def __init__(self, members: Sequence[Member], config: Config, port: int = 0) -> None:
         self.fingerprints = {
