@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install -q $(addprefix -c ,$(CONSTRAINTS))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo lab test test-grisp test-llama test-morph test-virtuoso reports lint exported edit
-.PHONY: scale test-release site surface samples constraints planner
+.PHONY: scale test-release test-versions site surface samples constraints planner
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -43,6 +43,10 @@ scale: .venv/.dev  ## Measure speed and scale beside the peers, into results/sca
 
 test-release:  ## Install the last commit from a wheel and from git, elsewhere, and use it
 	$(PYTHON) tools/release.py
+
+test-versions: $(BIN)/python  ## Wheels, Colab, lowest bounds and Python 3.13; or CHECKS=colab
+	$(INSTALL) uv
+	$(BIN)/python tools/versions.py $(CHECKS) -- $(TESTS)
 
 site: .venv/.dev  ## Render the manual and the notebooks into _site; needs quarto
 	$(BIN)/python tools/build_site.py

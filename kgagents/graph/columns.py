@@ -86,7 +86,7 @@ def _inside(iri: str) -> str:
     return f"left(substr({iri}, 2), -1)"  # several times as fast as a slice
 
 
-_SPLIT = f"""COPY (
+_SPLIT = f"""
 WITH terms AS (
   SELECT line, string_split(line, ' ') AS parts, starts_with(parts[3], '"') AS is_literal,
     CASE WHEN is_literal THEN string_split(line, '"')[-1] END AS tail
@@ -101,14 +101,17 @@ SELECT md5_number_lower(line) AS mark,  -- hash() collides on lines that differ 
     WHEN starts_with(tail, '@') THEN '{LANGUAGE_STRING}' ELSE tail[4:-4] END AS datatype,
   CASE WHEN is_literal AND starts_with(tail, '@') THEN split_part(tail[2:-3], '--', 1)
     END AS language
-FROM terms) TO $target (FORMAT parquet)"""
+FROM terms"""
 
 
 def write_columns(copy: Path, target: Path) -> None:
     """Store each triple in a file that `copied` wrote, once."""
     draft = target.with_name(f"repeats-{target.name}")
     with _database(target.parent) as database:
-        database.execute(_SPLIT, {"source": _exactly(copy), "target": str(draft)})
+        place = str(draft).replace("'", "''")  # DuckDB 1.3 takes no parameter there
+        database.execute(
+            f"COPY ({_SPLIT}) TO '{place}' (FORMAT parquet)", {"source": _exactly(copy)}
+        )
         written = database.read_parquet(_exactly(draft))
         # Most files repeat no triple, and finding that out is far cheaper than removing repeats.
         if written.aggregate("count(*) > count(DISTINCT mark)").fetchall()[0][0]:

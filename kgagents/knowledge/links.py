@@ -34,6 +34,8 @@ def links_frame(
 ) -> Links:
     """Return links whose first two columns are named `place`; `source` is what was linked."""
     plain = pd.DataFrame(rows, columns=[*place, *LINK_COLUMNS])
-    frame = Links(plain.astype({"entity": "str", "label": "str", "confidence": float}))
+    # Not astype, with which pandas 2 turns a gap into the text "None".
+    texts = {name: pd.Series(plain[name].tolist(), dtype="str") for name in ("entity", "label")}
+    frame = Links(plain.assign(**texts).astype({"confidence": float}))
     frame.trace, frame.error, frame._source = trace, error, source
     return frame

@@ -202,7 +202,7 @@ def read_frame(db: Database, frame: pd.DataFrame, reading: Reading) -> Cells:
     refuse_too_wide(frame.shape[1], "The DataFrame")
     header = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
     plain = frame.set_axis([f"c{n}" for n in range(len(header))], axis=1)
-    periods = {n: "str" for n in plain if isinstance(plain[n].dtype, pd.PeriodDtype)}
+    periods = {n: "string" for n in plain if isinstance(plain[n].dtype, pd.PeriodDtype)}
     try:
         db.connection.register("frame", plain.astype(periods))
         return Cells(header, _typed(db, "frame")[1], reading, is_typed=True)
