@@ -7,7 +7,7 @@ import pytest
 from servers import mock_server, results
 
 import kgagents as kga
-from kgagents.agent.context.brief import write_brief
+from kgagents.agent.context.brief import MAX_BRIEF_TOKENS, write_brief
 from kgagents.agent.tasks.sparql_qa import answered
 from kgagents.agent.tools import search as searching
 from kgagents.agent.tools.views import View
@@ -21,6 +21,7 @@ from kgagents.graph.responses import results_json
 from kgagents.index import uses
 from kgagents.knowledge.graph import opened_of
 from kgagents.llm.scripted import ScriptedModel, calling
+from kgagents.llm.window import tokens
 from kgagents.server.records import output_record
 
 SPACE = demo_folder() / "ontology.ttl"
@@ -142,4 +143,4 @@ def test_the_brief_of_a_wide_schema_stops_growing(tmp_path):
     )
     path.write_text("\n".join(facts))
     view = View(opened_of(kga.open(path, **WORDS)), Config())
-    assert 20_000 < len(write_brief([view], "Who?")) < 28_000
+    assert 3000 < tokens(write_brief([view], "Who?").text) < MAX_BRIEF_TOKENS

@@ -47,6 +47,6 @@ def test_the_brief_shows_what_the_gold_query_needs():
     lengths = []
     for line in (DATA / "qa/ck25/test.jsonl").read_text(encoding="utf-8").splitlines():
         record, view = json.loads(line), View(graph, Config())
-        lengths.append(len(write_brief([view], record["question"])))
+        lengths.append(len(write_brief([view], record["question"]).text))
         assert not view.unseen(record["sparql"]), record["id"]
     print(f"{len(lengths)} briefs of {min(lengths):,} to {max(lengths):,} characters")

@@ -84,9 +84,16 @@ def _by_planner(setting: Setting, question: str) -> Answer:
 
 def _by_agent(setting: Setting, question: str) -> Answer:
     from kgagents.agent.work.dialogue import ask_agent
+    from kgagents.agent.work.guided import Guide, is_guided, revised
 
     assert setting.model
     graphs, config = setting.graphs, setting.config
+    needs_tools = len(graphs) > 1 or setting.tools
+    if needs_tools and config.model_mode == "guided":
+        raise ConfigError("A guided model takes one graph and no tools. Set model_mode to tools.")
+    if not needs_tools and is_guided(setting.model, config):
+        revise = partial(revised, Guide(graphs[0], config, setting.model))
+        return ask_planner(graphs[0], question, on_step=setting.on_step, revise=revise)
     similar = (one for g in graphs for one in similar_examples(g, question, config.num_examples))
     return ask_agent(
         graphs, question, config=config, model=setting.model, on_step=setting.on_step,

@@ -211,6 +211,7 @@ class Config(Settings):
     prices: dict[str, Price] = {}
 
     fn_set: FunctionSet = "all"
+    model_mode: Literal["auto", "tools", "guided"] = "auto"
     brief: bool = True
     planner_threshold: Annotated[float, Field(ge=0, le=1)] | None = None
     num_examples: NonNegativeInt = 3

@@ -9,6 +9,7 @@ __all__ = ['LARGE_BYTES', 'Connection', 'is_url', 'default_name', 'connect']
 import json
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -68,9 +69,12 @@ def _typing(declared: dict[str, str], options: GraphConfig) -> tuple[str, str]:
     return typed, below
 
 
-def _prefixes(declared: dict[str, str], options: GraphConfig, schema: Profile) -> Prefixes:
+def _prefixes(
+    declared: dict[str, str], options: GraphConfig, schema: Profile, things: Sequence[str] = ()
+) -> Prefixes:
     known = declared | options.prefixes
-    return Prefixes(known | invent_prefixes([*schema.properties, *schema.classes], known))
+    known |= invent_prefixes([*schema.properties, *schema.classes], known)
+    return Prefixes(known | invent_prefixes(things, known))
 
 # %% ../../nbs/graph/19_connection.ipynb #944baac0
 _LOCAL_PROFILING_SECONDS = 3600
@@ -97,7 +101,7 @@ def _connect_files(name: str, options: GraphConfig, config: Config, refresh: boo
     typing = _typing(declared, options)
     columns = folder / _COLUMNS if (folder / _COLUMNS).exists() else None
     schema = Profile(backend, edition.folder / "schema", _LOCAL_PROFILING_SECONDS, typing, columns)
-    prefixes = _prefixes(declared, options, schema)
+    prefixes = _prefixes(declared, options, schema, schema.specimens)
     return Connection(name, backend, schema, prefixes, edition, content, columns=columns)
 
 # %% ../../nbs/graph/19_connection.ipynb #1df012c4

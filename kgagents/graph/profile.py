@@ -133,6 +133,18 @@ class Profile:
                 children[parent].append(child)
         return dict(children)
 
+    @cached_property
+    def specimens(self) -> list[str]:
+        """A thing of each of the largest classes, to show how things are named."""
+
+        def find() -> list[str]:
+            patterns = [f"?s {self.is_a} {iri_text(name)}" for name in list(self.classes)[:30]]
+            each = (f"{{ SELECT ?s {{ {one} }} LIMIT 1 }}" for one in patterns or ["?s ?p ?o"])
+            found = self._backend.run(f"SELECT ?s {{ {' UNION '.join(each)} }}").column()
+            return sorted(term.value for term in found if term.kind == "iri")
+
+        return self._kept("specimens", TypeAdapter(list[str]), find)
+
     def subclasses(self, name: str) -> list[str]:
         """Return the classes below one, at any depth, nearest first."""
         return _closure(name, self.children)

@@ -130,7 +130,8 @@ class _Run(Generic[Output]):
         is_open = self._goal.tries is None
         is_forced = is_last or (is_open and self._config.tool_choice == "required")
         must_call = bool(tools) and (is_forced or not self._goal.read)
-        reply = self._conversation.next_reply([tool.spec for tool in tools], must_call=must_call)
+        listed = [tool.spec for tool in tools if tool.listed_after <= self._steps]
+        reply = self._conversation.next_reply(listed, must_call=must_call)
         self._steps += 1
         if reply.refusal:
             self._conversation.turns.pop()

@@ -71,6 +71,7 @@ class Tool:
     run: Callable[[Any], Outcome]
     stops: bool = False
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    listed_after: float = 0  # replies; until then it can be called, but costs no tokens
 
     @property
     def spec(self) -> ToolSpec:

@@ -6,21 +6,17 @@
 __all__ = ['MAX_WORDS', 'Proposal', 'propose']
 
 # %% ../../nbs/planner/01_planning.ipynb #c1bc576e
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..core.errors import QueryError
 from ..core.trace import Step, Trace, record
-from ..graph.terms import Term
 from ..knowledge.opened import OpenGraph
 from .ground.grounding import Grounding, ground, study_of
 from .ground.languages import in_english, is_multilingual, language_of
 from .ground.question import first, parse_question
 from .operators.moves import Scene
-from .operators.plan import terms_of
 from kgagents.planner.rank.candidates import (
     Candidate,
-    Judged,
     candidates_of,
     judged,
     plain_lack,
@@ -38,12 +34,8 @@ _FILLED_IN = 0.9  # the confidence in a confirmed query with other names put in
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    """The candidates for a question, best first, and the words that they take to name things.
+    """The candidates for a question, best first. `refusal` says why none should be the answer."""
 
-    `refusal` says why none should be the answer.
-    """
-
-    mentions: tuple[tuple[str, Term], ...]
     candidates: tuple[Candidate, ...]
     refusal: str | None = None
 
@@ -91,17 +83,6 @@ def _mentions_text(grounding: Grounding) -> str:
     )
 
 
-def _linked(found: Sequence[Judged]) -> tuple[tuple[str, Term], ...]:
-    pairs = []
-    for scene, reading, *_ in found:
-        terms = terms_of(reading.plan)
-        used = (one for one in scene.grounding.named if one.mask & reading.mask == one.mask)
-        pairs += [
-            (scene.question.said(one.mask), one.terms[0]) for one in used if one.terms[0] in terms
-        ]
-    return tuple(dict.fromkeys(pairs))
-
-
 def propose(
     graph: OpenGraph,
     question: str,
@@ -113,7 +94,7 @@ def propose(
     """Return up to `limit` readings of a question, which may follow up the candidate `after`."""
     trace, parsed = Trace() if trace is None else trace, parse_question(question)
     if len(parsed.words) > MAX_WORDS:
-        return Proposal((), (), f"The planner reads up to {MAX_WORDS} words. Shorten the question.")
+        return Proposal((), f"The planner reads up to {MAX_WORDS} words. Shorten the question.")
     shown, grounding = precedents(graph, question), ground(graph, parsed)
     is_new = after is None or stands_alone(grounding)
     recalled = recall(graph, grounding, shown) if is_new else None
@@ -123,7 +104,7 @@ def propose(
         text = in_english(question, language, study_of(graph))
     else:
         advice = "Set `embedding_model` to a multilingual encoder, or name a model with `model`."
-        return Proposal((), (), f"The question seems to be in {language}. {advice}")
+        return Proposal((), f"The question seems to be in {language}. {advice}")
     grounding = grounding if text == question else ground(graph, parse_question(text))
     reworded = f"Read as: {text}\n" * (text != question)
     record(trace, Step("ground", "Possible mentions", reworded + _mentions_text(grounding)))
@@ -135,13 +116,12 @@ def propose(
         found = followed(graph, scene, after.plan, after.subject)
         candidates = [_built_on(after, one) for one in candidates_of(graph, found[:limit])]
     else:
-        return Proposal((), (), "The planner cannot refine that answer. Ask the whole question.")
+        return Proposal((), "The planner cannot refine that answer. Ask the whole question.")
     candidates = _with_example(graph, recalled, candidates)[:limit] if recalled else candidates
     listed = "\n".join(f"{one.confidence:.2f}  {one.reading}" for one in candidates)
     record(trace, Step("candidates", f"{len(found)} answers weighed", listed))
     if not candidates:
         return Proposal(
-            (),
             (),
             "The planner found no way to ask this of the graph. Name a `model` to try.",
         )
@@ -149,4 +129,4 @@ def propose(
     if not candidates[0].example:
         refusal = plain_lack(scene) if is_new else None
         refusal = refusal or (refusal_for(graph, found[0]) if found[0].is_refused else None)
-    return Proposal(_linked(found[:limit]), tuple(candidates), refusal)
+    return Proposal(tuple(candidates), refusal)

@@ -84,7 +84,7 @@ class _Sources:
 def _by_model(setting: Setting, question: str) -> Explanation:
     workspace = workspace_of(setting)
     sources, views = _Sources(workspace), list(workspace.views.values())
-    brief = write_brief(views, question) if setting.config.brief else ""
+    brief = write_brief(views, question).text if setting.config.brief else ""
     tool = Tool("execute", Execute, sources.execute, choices={"kg": list(workspace.views)})
     text = f"Question: {question}\n\n{brief}".strip()
     task = Assignment(_NAME, text, [tool], sources.shown, str.strip, sources.objection)

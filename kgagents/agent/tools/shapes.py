@@ -33,7 +33,7 @@ LEGEND = (
     "+: several, *: optional and several), type of value, values."
 )
 _FEW_VALUES = 12
-_MOST_TYPES = 5
+_MOST_TYPES = 3
 _RARE = 0.01
 _SAMPLE_CHARACTERS = 60
 
@@ -46,14 +46,13 @@ def description(view: View, index: str, value: str) -> str:
 
 
 def _all_values(view: View, link: Link) -> Sequence[Term]:
-    if link.distinct <= len(link.samples):
-        return link.samples
+    """Return all of a property's values if they are few, else those of one kind if known."""
     sparql = f"SELECT DISTINCT ?o {{ ?s {iri_text(link.property)} ?o }} LIMIT {_FEW_VALUES + 1}"
     with suppress(QueryError):
         values = view.graph.run(sparql, timeout=2).column()
         if len(values) <= _FEW_VALUES:
             return sorted(value for value in values if value.kind != "blank")
-    return ()
+    return link.samples * (link.distinct <= len(link.samples))
 
 
 def _values_text(view: View, link: Link) -> str:
@@ -62,13 +61,8 @@ def _values_text(view: View, link: Link) -> str:
     is_few = not link.incoming and link.distinct <= _FEW_VALUES and link.values > link.distinct
     if is_few and (values := _all_values(view, link)):
         return f"one of {', '.join(view.cells(values))}"
-    samples = [
-        term._replace(value=clipped(term.value, _SAMPLE_CHARACTERS))
-        if term.kind == "literal"
-        else term
-        for term in link.samples[: 1 if link.classes else 3]
-    ]
-    return f"e.g. {', '.join(view.cells(samples))}" if samples else ""
+    samples = view.samples(link.samples, 2 if link.datatypes else 1, _SAMPLE_CHARACTERS)
+    return samples and f"e.g. {samples}"
 
 
 def _is_numeric_text(link: Link) -> bool:
@@ -78,7 +72,7 @@ def _is_numeric_text(link: Link) -> bool:
     return bool(texts) and all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", text) for text in texts)
 
 
-def link_text(view: View, link: Link, *, described: bool = True) -> str:
+def link_text(view: View, link: Link) -> str:
     """Return the line of one property."""
     types = [
         f"text@{'|'.join(list(link.languages)[:3])}"
@@ -94,8 +88,7 @@ def link_text(view: View, link: Link, *, described: bool = True) -> str:
         "(numbers as text: cast to compare or add)" * _is_numeric_text(link),
         _values_text(view, link),
     ]
-    comment = description(view, "properties", link.property) if described else ""
-    return "  " + " ".join(filter(None, parts)) + comment
+    return "  " + " ".join(filter(None, parts)) + description(view, "properties", link.property)
 
 
 def heading(view: View, shape: Shape) -> str:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TypeVar
 
 from ...core.errors import InputError, QueryError
@@ -17,6 +18,7 @@ from ...core.settings import Config
 from ...graph.prefixes import COMMON_PREFIXES
 from ...graph.terms import Result, Term, iri, literal, name_from_iri
 from ...knowledge.opened import OpenGraph
+from ...planner.rank.candidates import Candidate
 from ...query import ir
 from ...query.names import iris_used
 from ...query.parsing import parse_query
@@ -50,11 +52,15 @@ def _ends(count: int, limit: int) -> list[int | None]:
 # %% ../../../nbs/agent/tools/01_views.ipynb #485bd964
 @dataclass
 class View:
-    """One graph in one run. Every IRI that is written for the model enters `known`."""
+    """One graph in one run. Every IRI that is written for the model enters `known`.
+
+    `candidates` are those of the planner that the brief has shown.
+    """
 
     graph: OpenGraph
     config: Config
     known: set[str] = field(default_factory=set)
+    candidates: Sequence[Candidate] = ()
 
     def short(self, value: str) -> str:
         """Return an IRI in its shortest syntax."""
@@ -78,6 +84,15 @@ class View:
                 shown = term._replace(value=clipped(term.value)) if is_long else term
                 cells.append(self.graph.prefixes.text(shown))
         return cells
+
+    def samples(self, terms: Sequence[Term], count: int, length: int) -> str:
+        """Return a few values, cut to `length`, leaving out text in other languages."""
+        wanted = ("", *self.graph.options.languages)
+        own = (term for term in terms if (term.language or "").partition("-")[0] in wanted)
+        cut = (
+            t._replace(value=clipped(t.value, length)) if t.kind == "literal" else t for t in own
+        )
+        return ", ".join(self.cells(islice(cut, count)))
 
     def names(self, values: Iterable[str]) -> str:
         """Return IRIs with their labels, as a list in a sentence."""

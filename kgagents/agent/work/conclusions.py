@@ -6,6 +6,7 @@
 __all__ = ['Attempt', 'GiveAnswer', 'Cancel', 'Conclusion', 'QuestionTask']
 
 # %% ../../../nbs/agent/work/01_conclusions.ipynb #98fa241b
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -32,10 +33,12 @@ class Attempt(GraphArguments):
     sparql: str
 
 
-class GiveAnswer(Attempt):
-    """Finish with the query that answers the question. It is run for you. In `answer`, say
-    in a sentence or two how you read the question; state no result that you have not seen."""
+class GiveAnswer(GraphArguments):
+    """Finish with the number of a candidate that is right, or else with your own query, which is
+    run for you. In `answer`, say briefly how you read the question; state no unseen result."""
 
+    candidate: int | None = None
+    sparql: str = ""
     answer: str = ""
 
 
@@ -71,6 +74,18 @@ def _likeliest(views: Sequence[View], sparql: str) -> View:
     return max(views, key=shown)
 
 
+def _numbered(view: View, number: int | None) -> str:
+    if number is None:
+        raise InputError("Give a query in `sparql`, or a candidate's number in `candidate`.")
+    if not 0 < number <= len(view.candidates):
+        raise InputError(f"There is no candidate {number}. Give the query in `sparql`.")
+    return view.candidates[number - 1].sparql
+
+# %% ../../../nbs/agent/work/01_conclusions.ipynb #5566c4a0
+_FIRST_TOOLS = ("execute", "search_entity", "search_index")
+_ROOM_FOR_ALL = 16_000
+
+
 @dataclass(frozen=True)
 class QuestionTask:
     """The last of `questions`; any others came before it in the conversation."""
@@ -89,7 +104,12 @@ class QuestionTask:
             Tool("answer", GiveAnswer, self._answer, stops=True, choices=choices),
             Tool("cancel", Cancel, self._cancel, stops=True, choices=choices),
         ]
-        return offered_tools(self.workspace, self.config.fn_set, given, self.own_tools)
+        tools = offered_tools(self.workspace, self.config.fn_set, given, self.own_tools)
+        if not self.config.brief or self.config.fn_set != "all":
+            return tools
+        first = {*_FIRST_TOOLS, *(tool.name for tool in (*given, *self.own_tools))}
+        later = 2 if self.config.context_tokens >= _ROOM_FOR_ALL else math.inf
+        return [one if one.name in first else replace(one, listed_after=later) for one in tools]
 
     def _conclude(self, view: View, sparql: str, text: str) -> Conclusion:
         is_guess = self.config.know_before_answer and bool(view.unseen(sparql))
@@ -105,8 +125,10 @@ class QuestionTask:
         return Conclusion(text, execution, report(execution), doubt)
 
     def _answer(self, given: GiveAnswer) -> Outcome:
-        conclusion = self._conclude(self.workspace.view(given.kg), given.sparql, given.answer)
-        return Outcome(conclusion.report, given.sparql, output=conclusion)
+        view = self.workspace.view(given.kg)
+        sparql = given.sparql.strip() or _numbered(view, given.candidate)
+        conclusion = self._conclude(view, sparql, given.answer)
+        return Outcome(conclusion.report, sparql, output=conclusion)
 
     def _cancel(self, given: Cancel) -> Outcome:
         conclusion, attempt = Conclusion(given.explanation, None), given.best_attempt

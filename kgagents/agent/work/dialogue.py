@@ -9,7 +9,7 @@ __all__ = ['ask_agent']
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ..context.brief import Example, write_brief
+from ..context.brief import Brief, Example, write_brief
 from ..context.prompts import system_prompt
 from ..tools.examples import forced_examples
 from ..tools.execution import Execution
@@ -23,7 +23,7 @@ from ...core.watching import watched_trace
 from ...knowledge.answer import Answer, checked_question, make_answer
 from ...knowledge.opened import OpenGraph
 from ...llm.chat import LanguageModel, Message, Turn
-from ...llm.conversation import Conversation
+from ...llm.conversation import Conversation, window_of
 from ...llm.loop import Ending, Goal, pursue
 from ...llm.tools import Tool
 
@@ -61,18 +61,19 @@ class _Dialogue:
         self, views: Sequence[View], question: str, examples: Sequence[Example], trace: Trace
     ) -> list[Turn]:
         record(trace, Step("input", "Question", question))
-        turns = list(self.turns)
-        if not turns:
-            turns.append(Message("system", system_prompt(views, self.config)))
-            record(trace, Step("system", "Instructions", turns[0].text))
+        turns, brief = list(self.turns), Brief("", "")
+        instructions = "" if turns else system_prompt(views, self.config)
         for view in views:
             view.learn(question)
+        if self.config.brief:
+            brief = write_brief(views, question, examples, is_first=not turns)
+        if instructions:
+            turns.append(Message("system", f"{instructions}\n\n{brief.stable}".strip()))
+            record(trace, Step("system", "Instructions", turns[0].text))
         text = f"Question: {question}"
-        if self.config.brief and (
-            brief := write_brief(views, question, examples, is_first=not self.turns)
-        ):
-            record(trace, Step("brief", "Brief", brief))
-            text += f"\n\n{brief}"
+        if brief.own:
+            record(trace, Step("brief", "Brief", brief.own))
+            text += f"\n\n{brief.own}"
         if not self.turns and (forced := forced_examples(list(views), question, self.config)):
             record(trace, Step("brief", "Examples", forced))
             text += f"\n\n{forced}"
@@ -86,9 +87,12 @@ def _answer(
     follow_up: Callable[[str], Answer],
 ) -> Answer:
     def made(run: Execution, text: str = "", failure: str | None = None) -> Answer:
+        taken = next((one for one in run.view.candidates if one.sparql == run.sparql), None)
         return make_answer(
             run.view.graph, run.sparql, run.result, trace=trace, text=text,
             findings=run.findings, failure=failure, follow_up=follow_up,
+            reading=taken.reading if taken else None,
+            table_sparql=taken.with_owners if taken else None,
         )  # fmt: skip
 
     output, failure = ending.output, ending.failure
@@ -126,5 +130,6 @@ def ask_agent(
     names = [graph.name for graph in graphs]
     if not names or len(set(names)) < len(names):
         raise InputError(f"Give one graph, or several with different names, not {names}.")
+    config = config.model_copy(update={"context_tokens": window_of(model, config)})
     dialogue = _Dialogue([View(graph, config) for graph in graphs], config, model, on_step, tools)
     return dialogue.ask(checked_question(question), examples)

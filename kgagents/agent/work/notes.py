@@ -14,15 +14,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..context.prompts import read_notes
-from ..context.slices import schema_slice
+from ..context.slices import Slicer
 from ..tools.views import clipped
 from ..tools.workspace import Workspace
 from .assignments import STOP, Assignment, assign, fault, workspace_of
 from ...core.errors import Error, InputError, ModelError
 from ...core.files import write_atomically
 from ...core.trace import Trace
-from ...graph.profile import is_vocabulary
-from ...graph.shapes import Kind
 from ...knowledge.proposer import Setting
 from ...llm.tools import Arguments, Outcome, Tool
 
@@ -103,9 +101,7 @@ def overview(workspace: Workspace) -> str:
     """Return the schema around each graph's largest classes."""
     parts = []
     for name, view in workspace.views.items():
-        largest = [Kind("class", c) for c in view.graph.schema.classes if not is_vocabulary(c)]
-        room = 12_000 // len(workspace.views)
-        parts.append(f"## Graph {name}\n{schema_slice(view, 'main things', largest[:12], room)}")
+        parts.append(f"## Graph {name}\n{Slicer(view).main(4000 // len(workspace.views))}")
     return "\n\n".join(parts)
 
 

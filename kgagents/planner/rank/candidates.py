@@ -261,6 +261,6 @@ def refusal_for(graph: OpenGraph, best: Judged) -> str:
             f"The nearest terms are: {', '.join(nearest[:4])}."
             if graph.embedder and nearest
             else "Without a sentence encoder, only spelling was matched.",
-            "A model may do better: name one with `model`.",
+            "A capable model may do better: name one with `model`.",
         ]
     )
