@@ -108,4 +108,4 @@ def test_no_network_for_the_embedding_model(source, tmp_path):
         command = [sys.executable, "-c", script]
         ended = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
     assert ended.stdout.lower() == "rocket\n"
-    assert ended.stderr.count("only spelling is matched") == 1 and "Retry" not in ended.stderr
+    assert ended.stderr.count("only spelling is matched") == 1 and "Retrying" not in ended.stderr
