@@ -44,7 +44,8 @@ def _has_bfloat16(kind: str) -> bool:
     import torch
 
     if kind == "cpu":
-        has = torch.cpu.get_capabilities()
+        # An older PyTorch does not say, and then full precision is only slower.
+        has = getattr(torch.cpu, "get_capabilities", dict)()
         return bool(has.get("avx512_bf16") or has.get("amx_bf16"))
     return kind == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
