@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import httpx2
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from kgagents.core.files import demo_folder
 
@@ -41,7 +41,8 @@ async def use(server):
 
 
 def test_over_stdio():
-    asyncio.run(use(StdioServerParameters(command=PROGRAM, args=ARGUMENTS, env=dict(os.environ))))
+    server = StdioServerParameters(command=PROGRAM, args=ARGUMENTS, env=dict(os.environ))
+    asyncio.run(use(stdio_client(server)))
 
 
 def test_over_http():
@@ -59,7 +60,7 @@ def test_a_federation():
     async def use_federation():
         arguments = ["mcp", str(demo_folder() / "shards"), "--federate"]
         server = StdioServerParameters(command=PROGRAM, args=arguments, env=dict(os.environ))
-        async with Client(server) as client:
+        async with Client(stdio_client(server)) as client:
 
             async def call(tool, **arguments):
                 return (await client.call_tool(tool, arguments)).structured_content
