@@ -19,7 +19,7 @@ test: .venv/.dev  ## Run every notebook and the integration tests
 test-grisp: .venv/.dev .venv/.grisp  ## Really train a small model, kill it, resume it and ask it
 	$(BIN)/pytest -q -m grisp tests/test_grisp_training.py
 
-test-llama: .venv/.llama  ## Call tools through a real llama-server, from PATH or LLAMA_SERVER
+test-llama: .venv/.llama  ## Talk to a real llama-server and Ollama, from PATH, LLAMA_SERVER or OLLAMA
 	$(BIN)/pytest -q -m llama tests/test_llama.py
 
 test-virtuoso: .venv/.dev  ## Federate Oxigraph with a real Virtuoso, from PATH or VIRTUOSO

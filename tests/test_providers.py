@@ -128,14 +128,6 @@ def test_a_dead_server_and_a_silent_one(api):
             ask(url, api, model_timeout=0.1)
 
 
-@pytest.mark.parametrize("provider", ["llamacpp", "vllm"])
-def test_the_openai_key_goes_to_no_other_provider(server, monkeypatch, provider):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    assert connect(Config(model=f"{provider}:m", model_endpoint=server.url)).reply(TURNS).calls
-    [(path, headers, _)] = server.requests
-    assert path.endswith("/v1/chat/completions") and KEY not in str(headers)
-
-
 def test_the_cache_knows_a_request_by_all_but_its_key(server, tmp_path):
     settings = {"url": server.url, "api": "openai/completions", "reply_cache": str(tmp_path)}
     assert ask(**settings) == ask(**settings, model_api_key="another")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -14,6 +15,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 from servers import mock_server
+from services import service
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
@@ -249,3 +251,25 @@ def test_the_page(page, server, model):
     press("Stop")
     expect(page.locator("article")).to_contain_text("Stopped.")
     model.gate.set()
+
+
+def test_the_page_shows_a_slow_model_writing_and_can_stop_it(page, tmp_path):
+    words = "<b>Saturn</b> was visited by Pioneer 11, both Voyagers and Cassini. " * 200
+    with (
+        service("vllm", words, words, pause=0.02) as slow,
+        served(tmp_path, {}, **slow.settings) as url,
+    ):
+        with connect(f"ws{url[4:]}/live") as socket:
+            asked = {"input": "Why is Saturn so odd?", "knowledge_graphs": ["missions"]}
+            told = next(
+                one for one in events(socket, asked | {"progress": True}) if "writing" in one
+            )
+        assert told["type"] == "writing" and words.startswith(told["writing"]["latest"])
+        page.goto(url)
+        page.get_by_label("Input").fill(asked["input"])
+        page.get_by_label("Input").press("Enter")
+        line = re.compile(r"Writing, [\d,]{3,} characters: ….*<b>")
+        expect(page.locator(".kga-live")).to_have_attribute("data-writing", line)
+        photograph(page, "page_writing")
+        page.get_by_role("button", name="Stop", exact=True).click()
+        expect(page.locator("article")).to_contain_text("Stopped.")

@@ -7,9 +7,11 @@ __all__ = ['Stopped', 'Stoppable']
 
 # %% ../../nbs/api/05_stopping.ipynb #04e84c74
 import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from ..core.trace import Step
-from ..core.watching import Listener
+from ..core.watching import Listener, Writing, reading_along
 
 # %% ../../nbs/api/05_stopping.ipynb #3524dbf8
 class Stopped(BaseException):
@@ -26,6 +28,15 @@ class Stoppable:
         self.check()
         self._listener(step)
         self.check()
+
+    def reading(self, reader: Callable[[Writing], object]) -> AbstractContextManager[None]:
+        """Pass on what models write for this thread, until `stop` is called."""
+
+        def hear(writing: Writing) -> None:
+            self.check()
+            reader(writing)
+
+        return reading_along(hear)
 
     def stop(self) -> None:
         """End the run at its next step."""

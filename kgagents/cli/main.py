@@ -18,6 +18,7 @@ import kgagents
 from kgagents.cli import (
     asking,
     benchmarks,
+    checking,
     federating,
     grisp,
     mapping,
@@ -39,6 +40,7 @@ app = typer.Typer(
 )
 for _panel, _module, _names in [
     ("Asking", asking, "ask search query teach show demo"),
+    ("Asking", checking, "doctor"),
     ("Serving", serving, "serve mcp"),
     ("Federations", federating, "shard host members envelope"),
     ("Mapping", mapping, "map bench_map"),

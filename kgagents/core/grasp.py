@@ -17,6 +17,11 @@ from .settings import Config, GraphConfig, SearchOptions, ServerConfig, TaskOpti
 # %% ../../nbs/core/07_grasp.ipynb #34e6664e
 _THEIRS = frozenset(["sparql_read_timeout"])
 _INDICES = ("entities", "properties", "classes", "literals")
+_GRAPH_KEYS = {
+    "entities_type": "entities",
+    "properties_type": "properties",
+    "example_index": "examples",
+}
 
 
 def warn_ignored(names: Iterable[str], origin: object) -> None:
@@ -43,6 +48,9 @@ def _graph(given: Mapping[str, Any], ignored: list[str]) -> dict[str, Any]:
     if _is_theirs(given):
         home = Path(os.environ.get("GRASP_INDEX_DIR") or "~/.grasp/index").expanduser().absolute()
         graph |= {"folder": str(home / str(name))} if (home / str(name)).is_dir() else {}
+    for theirs, ours in _GRAPH_KEYS.items():
+        if (value := graph.pop(theirs, None)) is not None:
+            graph.setdefault(ours, value)
     if isinstance(graph.get("info", False), Mapping | None):
         info = graph.pop("info") or {}
         graph |= _known(info, [*GraphConfig.model_fields, "endpoint"], f"{name}.info", ignored)
@@ -70,11 +78,54 @@ def _tasks(given: Mapping[str, Any], values: dict[str, Any], ignored: list[str])
             tasks[task] = _known(options, TaskOptions.model_fields, f"task_kwargs.{task}", ignored)
     return tasks
 
+# %% ../../nbs/core/07_grasp.ipynb #e92bc730
+_KEYS = {"completion_timeout": "model_timeout", "search_top_k": "search_k"}
+_REQUEST_KEYS = ("temperature", "top_p", "reasoning_effort", "reasoning_summary")
+_LITELLM = {
+    "openai": "openai", "azure": "azure", "anthropic": "anthropic", "gemini": "gemini",
+    "mistral": "mistral", "openrouter": "openrouter", "ollama": "ollama", "ollama_chat": "ollama",
+    "hosted_vllm": "vllm", "lm_studio": "lmstudio",
+}  # fmt: skip
 
+
+def _rename(values: dict[str, Any]) -> None:
+    for theirs, ours in _KEYS.items():
+        if (value := values.pop(theirs, None)) is not None:
+            values.setdefault(ours, value)
+    if (seconds := values.pop("max_generation_time", None)) is not None:
+        values["server"] = {"max_time": seconds, **(values.get("server") or {})}
+    fields = {key: value for key in _REQUEST_KEYS if (value := values.pop(key, None)) is not None}
+    if fields.get("top_p") == 1:  # It changes nothing, and reasoning models refuse it.
+        del fields["top_p"]
+    if fields and isinstance(given := values.get("model_kwargs") or {}, Mapping):
+        values["model_kwargs"] = {**fields, **given}
+
+
+def _name_model(values: dict[str, Any], is_theirs: bool) -> None:
+    model, endpoint = str(values.get("model") or ""), values.get("model_endpoint")
+    (prefix, slash, name), api = model.partition("/"), values.pop("api", None)
+    provider = _LITELLM.get(prefix) if slash and (is_theirs or not endpoint) else None
+    # A provider that we do not know must not be taken for a model of OpenAI's.
+    if values.get("model_provider") or (slash and not provider and not endpoint):
+        return
+    if provider:
+        values["model"] = f"{provider}:{name}"
+    is_bare = model and not slash and ":" not in model
+    if (provider == "openai" and endpoint) or (is_theirs and is_bare and not endpoint):
+        api = api or "responses"
+    # LiteLLM speaks to the others in their own way, whatever `api` says.
+    if api and provider in (None, "openai", "azure", "vllm", "lmstudio"):
+        values["model_provider"] = f"openai/{api}"
+
+# %% ../../nbs/core/07_grasp.ipynb #5659b540
 def from_grasp(given: Mapping[str, Any], origin: object) -> dict[str, Any]:
     """Return the settings of a config file in our shape. Ours pass unchanged."""
     ignored = [key for key in given if key in _THEIRS and key not in Config.model_fields]
     values = {key: value for key, value in given.items() if key not in ignored}
+    graphs = values.get("knowledge_graphs")
+    has_their_graph = isinstance(graphs, list) and any(map(_is_theirs, graphs))
+    _name_model(values, has_their_graph or not values.keys().isdisjoint(["api", *_KEYS]))
+    _rename(values)
     # Its server's settings stand beside the others.
     if serving := [
         key
@@ -84,13 +135,10 @@ def from_grasp(given: Mapping[str, Any], origin: object) -> dict[str, Any]:
         values["server"] = {key: values.pop(key) for key in serving} | values.get("server", {})
     if isinstance(values.get("task_kwargs"), Mapping):
         values["task_kwargs"] = _tasks(values["task_kwargs"], values, ignored)
-    graphs = values.get("knowledge_graphs")
     if isinstance(graphs, list):
         graphs = [_graph(one, ignored) if isinstance(one, Mapping) else one for one in graphs]
-        if any(map(_is_theirs, values["knowledge_graphs"])):
-            # Its models have bare names, its encoders need torch, its paths start where it runs.
-            if ":" not in str(values.get("model") or ":") and not values.get("model_endpoint"):
-                values.setdefault("model_provider", "openai/responses")
+        if has_their_graph:
+            # Its encoders need torch, and its paths start where it runs.
             if str(values.get("embedding_model")).startswith("Qwen/"):
                 ignored.append("embedding_model")
                 del values["embedding_model"]

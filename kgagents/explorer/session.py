@@ -74,14 +74,14 @@ class Session:
             raise InputError(f"{model} is not among this explorer's models.")
         listener = Stoppable(lambda step: self._tell({"run": run, "step": asdict(step)}))
         self._running = self._thread.listener = listener
-        if after is not None and (earlier := self._entry(after)).answer:
-            answer = earlier.answer.follow_up(question)
-            code = f"{earlier.code}\nanswer = answer.follow_up({question!r})"
-        else:
-            answer = self._source.ask(
-                question, with_model(self._source.config, model), self._on_step
-            )
-            code = f"answer = kga.ask({self._name}, {question!r}, model={model or False!r})"
+        with listener.reading(lambda writing: self._tell({"run": run, "writing": writing})):
+            if after is not None and (earlier := self._entry(after)).answer:
+                answer = earlier.answer.follow_up(question)
+                code = f"{earlier.code}\nanswer = answer.follow_up({question!r})"
+            else:
+                config = with_model(self._source.config, model)
+                answer = self._source.ask(question, config, self._on_step)
+                code = f"answer = kga.ask({self._name}, {question!r}, model={model or False!r})"
         listener.check()
         return self._shown(Entry(answer._shown, answer, code), answer.findings)
 

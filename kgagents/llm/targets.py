@@ -29,7 +29,7 @@ class Provider:
     timeout: float | None = None  # In place of the default of `model_timeout`.
     moves: Mapping[str, str | None] = field(default_factory=dict)  # As in a `Dialect`.
     adds: Mapping[str, object] = field(default_factory=dict)
-    after_results: str = ""  # What the model is made to say where a user may not follow a tool.
+    user_after_tool: bool = True
     to_start: str = "Check the address, the network, and that the server is running."
     to_find: str = "Check the model's name, and that the address is the API's base URL."
     to_widen: str = "Raise context_tokens if the model takes more, or choose another model."
@@ -58,7 +58,7 @@ PROVIDERS = {
     "mistral": Provider(
         _COMPLETIONS, "https://api.mistral.ai/v1", key_variable="MISTRAL_API_KEY", probe=listed,
         moves={**_MAX_TOKENS, "seed": "random_seed", "stream_options": None},
-        after_results="Noted.",
+        user_after_tool=False,
     ),
     "openrouter": Provider(
         _COMPLETIONS, "https://openrouter.ai/api/v1", key_variable="OPENROUTER_API_KEY",
@@ -118,10 +118,12 @@ def _provider_and_name(config: Config) -> tuple[str, str]:
             return provider, name
     elif model and (config.model_provider or config.model_endpoint):
         return "anthropic" if config.model_provider == "anthropic" else "openai", model
+    is_slashed = "/" in model and model.partition("/")[0] in PROVIDERS
     raise ConfigError(
         f"Name the model as PROVIDER:NAME, not {model!r}. The providers are "
         f"{', '.join(PROVIDERS)}; for another server, set model_endpoint."
-        + (suggestion(provider, PROVIDERS) if colon and name else "")
+        + (f" Did you mean {model.replace('/', ':', 1)!r}?" if is_slashed else "")
+        + (suggestion(provider, PROVIDERS) if colon and name and not is_slashed else "")
     )
 
 

@@ -91,6 +91,9 @@ class _Client:
     def __init__(self, target: Target, timeout: float, retries: int, options: Json) -> None:
         self._target, self._timeout, self._retries = target, timeout, retries
         self._options = options | {"follow_redirects": False}
+        if target.url.startswith("http:"):
+            # llama-server hangs up after a stream without saying so, and fails the next request.
+            self._options["headers"] = {"Connection": "close"} | options["headers"]
         self._secrets = [target.key, *options["headers"].values(), *options["params"].values()]
 
     @cached_property

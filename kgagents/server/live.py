@@ -8,6 +8,7 @@ __all__ = ['address_of', 'refusal_for', 'run_for', 'converse']
 # %% ../../nbs/server/04_live.ipynb #2102cb5e
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 
 from pydantic import ValidationError
@@ -18,6 +19,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from ..api.stopping import Stoppable
 from ..core.errors import Error, InputError, QueryError
 from ..core.trace import Step
+from ..core.watching import Writing
 from .records import Json, event_of
 from .serving import RunRequest, Service
 
@@ -40,10 +42,17 @@ def refusal_for(error: Exception) -> HTTPException:
     return HTTPException(500, "The server failed. Its log has the cause.")
 
 
+def _run(
+    service: Service, asked: RunRequest, listener: Stoppable, reader: Callable[[Writing], object]
+) -> Json:
+    with listener.reading(reader):
+        return service.run(asked, listener)
+
+
 async def run_for(service: Service, asked: RunRequest, request: Request) -> Json:
     """Return the output record of a request whose body has been read."""
     listener = Stoppable(lambda _: None)
-    run = service.start(address_of(request), lambda: service.run(asked, listener))
+    run = service.start(address_of(request), lambda: _run(service, asked, listener, bool))
 
     async def departure() -> None:
         while (await request.receive())["type"] != "http.disconnect":
@@ -114,8 +123,16 @@ class _Conversation:
                 event = event_of(step) | (extra if step.kind == "system" else {})
                 loop.call_soon_threadsafe(events.put_nowait, event)
 
+        def read(writing: Writing) -> None:
+            if asked.progress and events.empty():  # A slow client gets only some.
+                loop.call_soon_threadsafe(
+                    events.put_nowait, {"type": "writing", "writing": writing}
+                )
+
         listener = Stoppable(tell)
-        run = self.service.start(address_of(self.socket), lambda: self.service.run(asked, listener))
+        run = self.service.start(
+            address_of(self.socket), lambda: _run(self.service, asked, listener, read)
+        )
         run.add_done_callback(lambda _: events.put_nowait(None))
         try:
             async with asyncio.timeout(self.settings.max_time + self.settings.grace_time):

@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from dataclasses import asdict
 
 from anywidget import AnyWidget
-from traitlets import List
+from traitlets import Dict, List
 
 from ..core.files import asset
 from ..core.trace import Step
-from ..core.watching import Listener
+from ..core.watching import Listener, Writing, reading_along
 from .markup import trace_html
 from .slots import Slot, borrowed_slot, notebook_shell, ticking
 
@@ -25,7 +25,8 @@ class TraceViewer(AnyWidget):
 
     _esm = asset("ui/elements.js") + asset("ui/viewer.js") + asset("ui/live.js")
     _css = asset("ui/viewer.css")
-    steps: "List[dict[str, object]]" = List().tag(sync=True)
+    steps: List[dict[str, object]] = List().tag(sync=True)
+    writing: "Dict[str, object]" = Dict().tag(sync=True)
 
 # %% ../../nbs/ui/04_live.ipynb #c209ba9a
 DELAY = 0.5
@@ -36,8 +37,16 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 class _LiveView:
     def __init__(self, slot: Slot) -> None:
         self.steps: list[Step] = []
+        self._writing: dict[str, object] = {}
         self._slot = slot
         self._viewer: TraceViewer | None = None
+
+    def add(self, step: Step) -> None:
+        self._writing = {}
+        self.steps.append(step)
+
+    def read(self, writing: Writing) -> None:
+        self._writing = dict(writing)
 
     def refresh(self) -> None:
         if self._viewer is None:
@@ -46,6 +55,7 @@ class _LiveView:
             self._slot.show({_WIDGET: view, "text/plain": "Working…"})
         elif fresh := self.steps[len(self._viewer.steps) :]:
             self._viewer.steps = [*self._viewer.steps, *map(asdict, fresh)]
+        self._viewer.writing = self._writing
 
     def close(self, *, keep_steps: bool) -> None:
         if keep_steps and self.steps:
@@ -63,8 +73,8 @@ def live_run() -> Iterator[Listener]:
     with borrowed_slot(notebook_shell(), "trace") as slot:
         view, has_returned = _LiveView(slot), False
         try:
-            with ticking(view.refresh, DELAY, _INTERVAL):
-                yield view.steps.append
+            with ticking(view.refresh, DELAY, _INTERVAL), reading_along(view.read):
+                yield view.add
             has_returned = True
         finally:
             view.close(keep_steps=not has_returned)

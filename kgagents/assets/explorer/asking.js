@@ -51,7 +51,7 @@ function drawConversation(el, models, app) {
     add(details, "summary", "", "Steps");
     const [viewer, steps] = [add(details, "div", "live"), []];
     const scroll = () => (turns.scrollTop = turn.offsetTop - turns.offsetTop);
-    const run = app.follow((step) => draw(viewer, (steps.push(step), steps)));
+    const run = app.follow((step, writing) => draw(viewer, (step && steps.push(step), steps), writing));
     const become = (answer) => {
       drawAnswer(shown, answer, app, become);
       if (answer.sparql) last = answer.canFollow ? answer.entry : null;

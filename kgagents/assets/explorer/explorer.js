@@ -3,8 +3,8 @@ function connect(model) {
   const [waiting, runs] = [new Map(), new Map()];
   // Several views may share one widget, and each sees every reply.
   let next = Math.floor(Math.random() * 2 ** 40);
-  const receive = ({ id, run, step, value, error }) => {
-    if (step) return runs.get(run)?.(step);
+  const receive = ({ id, run, step, writing, value, error }) => {
+    if (step || writing) return runs.get(run)?.(step, writing);
     const [resolve, reject] = waiting.get(id) ?? [];
     waiting.delete(id);
     if (error) reject?.(new Error(error));

@@ -57,7 +57,7 @@ function stream(asked, onStep) {
     socket.onmessage = ({ data }) => {
       const event = JSON.parse(data);
       if (event.type === "output") resolve(event);
-      else if (event.step) (onStep(event.step), socket.send("{}"));
+      else if (event.step || event.writing) (onStep(event.step, event.writing), socket.send("{}"));
       else reject(new Error(event.cancelled ? "Stopped." : event.error));
     };
   }).finally(() => socket.close());
@@ -74,8 +74,8 @@ async function run(isFollowUp) {
   turn.viewer.className = "kga-live";
   showButtons(true);
   try {
-    const asked = { task, input: inputFor(task, text), knowledge_graphs: graphs, past, model: $("model").value };
-    const record = await stream(asked, (step) => draw(turn.viewer, (steps.push(step), steps)));
+    const asked = { task, input: inputFor(task, text), knowledge_graphs: graphs, past, model: $("model").value, progress: true };
+    const record = await stream(asked, (step, writing) => draw(turn.viewer, (step && steps.push(step), steps), writing));
     finish(turn, { task, selectedKgs: graphs, lastInput: text, lastOutput: record });
     if (TASKS[task].input === "question") $("input").value = "";
   } catch (error) {

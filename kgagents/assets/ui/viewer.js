@@ -1,6 +1,7 @@
 // The trace viewer, after elements.js. Call it again with a longer list of steps to append the new
 // ones: what is already drawn is left alone, so open steps, focus and selection survive.
-function draw(el, steps) {
+// `writing` tells how far a model has got with the step that is under way.
+function draw(el, steps, writing) {
   function addDetails(body, step) {
     const { arguments: given, reasoning, findings, table } = step.data ?? {};
     const section = (title) => (add(body, "div", "caption", title), body);
@@ -90,5 +91,7 @@ function draw(el, steps) {
   if (!continues(el.kgaView)) el.kgaView = start();
   for (const step of steps.slice(el.kgaView.drawn.length)) addStep(el.kgaView.list, step);
   el.kgaView.drawn = keys;
+  if (!writing?.characters) delete el.dataset.writing;
+  else el.dataset.writing = `Writing, ${counted(writing.characters, "character")}: ${writing.characters > 60 ? "…" : ""}${writing.latest}`;
   el.kgaView.totals.textContent = totals();
 }
