@@ -205,7 +205,7 @@ def test_the_doctor_on_ollama(ollama):
         return {check.subject: check for check in model_checks(config)}
 
     plain = report("ollama:plain")
-    assert [check.status for check in plain.values()] == ["ok", "ok", "ok", "note"]
+    assert [check.status for check in plain.values()] == ["ok", "ok", "ok", "note", "note"]
     assert "ollama pull" in report("ollama:absent")["Model"].text
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 from services import KEY, SERVICES, service
 
+import kgagents as kga
 from kgagents.api.doctor import model_checks
 from kgagents.core.config import load_config
 from kgagents.core.errors import ModelError
@@ -72,6 +73,14 @@ def test_no_request_exceeds_the_window_or_loses_the_question(provider):
     assert "Shortened the conversation" in [step.title for step in talk.trace]
     pages = [path for path, _ in mock.asked if path != mock.base + mock.route]
     assert pages and len(pages) == len(set(pages))
+
+
+@pytest.mark.parametrize(("provider", "window"), [("vllm", 4096), ("ollama", 40_960)])
+def test_the_agent_fits_a_server_as_it_comes(provider, window):
+    question = "Which agency waited longest between launches?"
+    with service(provider, "I cannot tell.", window=window) as mock:
+        kga.ask(kga.demo(), question, model_mode="tools", **mock.settings)
+    assert mock.refused == [] and question in json.dumps(mock.served[0])
 
 
 @pytest.mark.parametrize("provider", TELLING)

@@ -10,6 +10,7 @@ import json
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ..agent.work.guided import is_guided
 from .opening import open_source
 from .proposers import grisp_folder
 from ..core.config import changed
@@ -29,6 +30,10 @@ class Check(NamedTuple):
 
 
 _ROOMY = 8192
+_GUIDED = (
+    "Questions are guided: it picks among the planner's readings, or writes one query. "
+    "Set model_mode to tools to let it explore."
+)
 _SCHEMA = {
     "type": "object",
     "properties": {"name": {"type": "string"}},
@@ -104,7 +109,12 @@ def model_checks(config: Config) -> Iterator[Check]:
             else Check("note", "JSON", "It did not keep to a JSON schema, which small models need.")
         )
         subject = "Tools"
-        yield _tool_calls(model, provider)
+        tools = _tool_calls(model, provider)
+        if is_guided(model, config):  # Its questions then need no tools.
+            yield tools._replace(status="note") if tools.status == "failed" else tools
+            yield Check("note", "Mode", _GUIDED)
+        else:
+            yield tools
     except Error as error:
         yield Check("failed", subject, str(error))
 

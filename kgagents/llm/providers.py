@@ -20,7 +20,7 @@ from ..core.callables import imported
 from ..core.errors import ConfigError, ModelError
 from ..core.settings import Config
 from ..core.watching import report_writing
-from .chat import Abilities, LanguageModel, Message, Reply, ToolSpec, Turn
+from .chat import Abilities, LanguageModel, Reply, ToolSpec, Turn
 from .dialects import DIALECTS, Json, conversation_digest, merged, moved
 from .own_model import OwnModel
 from .probes import OLLAMA_WINDOW, Server

@@ -90,7 +90,7 @@ def _encodable(value: object) -> Json:
 class _Client:
     def __init__(self, target: Target, timeout: float, retries: int, options: Json) -> None:
         self._target, self._timeout, self._retries = target, timeout, retries
-        self._options = options | {"follow_redirects": False}
+        self._options: Json = options | {"follow_redirects": False}
         if target.url.startswith("http:"):
             # llama-server hangs up after a stream without saying so, and fails the next request.
             self._options["headers"] = {"Connection": "close"} | options["headers"]

@@ -56,7 +56,9 @@ class RunRequest(BaseModel):
     knowledge_graphs: list[str] = Field(min_length=1)
     past: Past | None = None
     model: str | None = None
-    progress: bool = Field(False, description="On /live, also tell how far a reply has got.")
+    progress: bool = Field(
+        default=False, description="On /live, also tell how far a reply has got."
+    )
 
 
 def _unpasted(given: str | Json) -> str | Json:

@@ -25,7 +25,7 @@ class TraceViewer(AnyWidget):
 
     _esm = asset("ui/elements.js") + asset("ui/viewer.js") + asset("ui/live.js")
     _css = asset("ui/viewer.css")
-    steps: List[dict[str, object]] = List().tag(sync=True)
+    steps: "List[dict[str, object]]" = List().tag(sync=True)
     writing: "Dict[str, object]" = Dict().tag(sync=True)
 
 # %% ../../nbs/ui/04_live.ipynb #c209ba9a
