@@ -74,7 +74,7 @@ def ollama(server: Server) -> Abilities:
     if server.api == "ollama":
         window = server.wanted or own or max(loaded, OLLAMA_WINDOW)
     else:  # Its other APIs cannot set the window.
-        window = own or server.wanted or loaded or _OLLAMA_DEFAULT
+        window = own or loaded or server.wanted or _OLLAMA_DEFAULT
     return Abilities(
         min(window, facts.get(f"{facts.get('general.architecture')}.context_length") or window),
         "tools" in shown.get("capabilities", ["tools"]),
