@@ -6,7 +6,9 @@ import re
 from pathlib import Path
 
 import pytest
+from services import service
 
+import kgagents as kga
 from kgagents.agent.context.brief import write_brief
 from kgagents.agent.tools.views import View
 from kgagents.core.settings import Config, GraphConfig
@@ -50,3 +52,11 @@ def test_the_brief_shows_what_the_gold_query_needs():
         lengths.append(len(write_brief([view], record["question"]).text))
         assert not view.unseen(record["sparql"]), record["id"]
     print(f"{len(lengths)} briefs of {min(lengths):,} to {max(lengths):,} characters")
+
+@pytest.mark.parametrize(("mode", "calls"), [("auto", 1), ("tools", 4)])
+def test_a_large_schema_fits_a_small_window(mode, calls):
+    graph = kga.open(DATA / "qa/ck25/graph.ttl")
+    search = [[("search_entity", {"kg": graph.name, "query": word})] for word in "abc"]
+    with service("vllm", *search[: calls - 1], *["No."] * 3, window=4096) as mock:
+        kga.ask(graph, "Which suppliers are late most often?", model_mode=mode, **mock.settings)
+    assert mock.refused == [] and len(mock.served) >= calls

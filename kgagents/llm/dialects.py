@@ -212,11 +212,13 @@ def _messages_request(
     turns: Sequence[Turn], tools: Sequence[ToolSpec], must_call: bool, config: Config
 ) -> Json:
     system = [turn for turn in turns if isinstance(turn, Message) and turn.role == "system"]
+    rules, cached = "\n\n".join(turn.text for turn in system), {"type": "ephemeral"}
     request: Json = {
-        "system": "\n\n".join(turn.text for turn in system) or None,
+        # This mark lets other questions reuse the schema; the one below serves the next turn.
+        "system": [{"type": "text", "text": rules, "cache_control": cached}] if rules else None,
         "messages": [],
         "max_tokens": config.max_completion_tokens,
-        "cache_control": {"type": "ephemeral"},
+        "cache_control": cached,
     }
     if tools:
         request["tools"] = [

@@ -27,7 +27,7 @@ from .probes import OLLAMA_WINDOW, Server
 from .reply_cache import cached_reply
 from .targets import resolve
 from .window import reply_limit, size
-from .wire import BadRequest, Wire
+from .wire import NO_STREAM, BadRequest, Wire
 
 # %% ../../nbs/llm/06_providers.ipynb #fce6b744
 _SAMPLING = ("temperature", "top_p", "seed")
@@ -39,6 +39,8 @@ _UNSUPPORTED = re.compile(
 
 
 def _refused_field(said: str, request: Json) -> str | None:
+    if "stream" in request and NO_STREAM.search(said):
+        return "stream"
     named = (name for name in _DISPENSABLE if name in request and re.search(rf"\b{name}\b", said))
     return next(named, None) if _UNSUPPORTED.search(said) else None
 

@@ -79,7 +79,8 @@ SHOWN_ROWS = 1000
 def _answer_fields(answer: Answer) -> Json:
     graph, rows = answer._graph, answer.rows[:SHOWN_ROWS]
     used = graph.labels(iris_used(answer.sparql)) if answer.sparql else {}
-    labels = graph.labels.stated(answer._result.iris(SHOWN_ROWS) if answer._result else ())
+    shown = answer._shown
+    labels = graph.labels.stated(shown.iris(SHOWN_ROWS))
     lines = (" | ".join(labels.get(cell or "", cell or "") for cell in row) for row in rows[:10])
     return {
         "explanation": None if answer.sparql else answer.text,
@@ -89,6 +90,11 @@ def _answer_fields(answer: Answer) -> Json:
         "selections": [{"identifier": value, "label": label} for value, label in used.items()],
         "rows": rows,
         "size": len(answer.rows),
+        "table": {
+            "columns": shown.variables,
+            "rows": shown.lexical_rows()[:SHOWN_ROWS],
+            "size": len(shown.rows),
+        },
         "labels": labels,
         "confidence": answer.confidence,
         "findings": answer.findings,

@@ -19,8 +19,9 @@ function addAnswer(el, output) {
   else if (!size) add(el, "div", "verdict", "No rows match");
   else if (size === 1 && output.columns.length === 1 && ["true", "false"].includes(cell)) add(el, "div", "verdict", cell === "true" ? "Yes" : "No");
   else {
-    addTable(el, output.columns, output.rows.slice(0, SHOWN_ROWS).map((row) => row.map(label)));
-    add(el, "div", "muted", (size > SHOWN_ROWS ? `First ${SHOWN_ROWS} of ` : "") + counted(size, "row"));
+    const table = output.table ?? { ...output, size }; // an older share has none
+    addTable(el, table.columns, table.rows.slice(0, SHOWN_ROWS).map((row) => row.map(label)));
+    add(el, "div", "muted", (table.size > SHOWN_ROWS ? `First ${SHOWN_ROWS} of ` : "") + counted(table.size, "row"));
   }
   if (output.endpoints?.length) add(el, "div", "muted", `From ${output.endpoints.join(", ")}`);
   if (output.answer) add(el, "div", "prose", output.answer);
