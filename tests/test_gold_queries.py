@@ -53,6 +53,7 @@ def test_the_brief_shows_what_the_gold_query_needs():
         assert not view.unseen(record["sparql"]), record["id"]
     print(f"{len(lengths)} briefs of {min(lengths):,} to {max(lengths):,} characters")
 
+
 @pytest.mark.parametrize(("mode", "calls"), [("auto", 1), ("tools", 4)])
 def test_a_large_schema_fits_a_small_window(mode, calls):
     graph = kga.open(DATA / "qa/ck25/graph.ttl")

@@ -161,3 +161,16 @@ def test_a_reply_that_cannot_be_cached_is_still_used(server, tmp_path, caplog):
     (tmp_path / "file").touch()
     assert ask(server.url, "anthropic", reply_cache=str(tmp_path / "file")).calls
     assert "not cached" in caplog.text
+
+
+def test_a_server_that_cannot_stream_is_asked_for_whole_replies():
+    kind, whole = {"Content-Type": "application/json"}, json.dumps(REPLIES["/v1/chat/completions"])
+
+    def served(request):
+        is_streamed = json.loads(request.body).get("stream")
+        return (501, kind, '{"error": "No streaming."}') if is_streamed else (200, kind, whole)
+
+    with mock_server(served) as mock:
+        model = connect(Config(model="m", model_endpoint=f"http://{mock.host}/v1", num_retries=0))
+        assert model.reply(TURNS, TOOLS).calls == model.reply(TURNS, TOOLS).calls != ()
+    assert len(mock.requests) == 3

@@ -132,16 +132,6 @@ def test_a_field_that_a_model_refuses_is_left_out_and_said(caplog):
     assert len(mock.refused) == 1 and "does not take temperature" in caplog.text
 
 
-def test_a_server_that_cannot_stream_is_asked_for_whole_replies(monkeypatch):
-    with service("vllm", "Hi", "Hi") as mock:
-        monkeypatch.setattr(
-            mock, "check", lambda body: body.get("stream") and mock.refuse("No streaming.", 501)
-        )
-        model = connect(Config(**mock.settings))
-        assert model.reply(HELLO).text == model.reply(HELLO).text == "Hi"
-    assert len(mock.refused) == 1
-
-
 def test_a_model_of_mistral_is_recognised_behind_another_name():
     with service("mistral", name("Titan"), name("Mimas")) as mock:
         talk = conversation(mock, model="llamacpp:m")
