@@ -45,7 +45,7 @@ def _has_bfloat16(kind: str) -> bool:
 
     if kind == "cpu":
         # An older PyTorch does not say, and then full precision is only slower.
-        has = getattr(torch.cpu, "get_capabilities", dict)()
+        has: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
         return bool(has.get("avx512_bf16") or has.get("amx_bf16"))
     return kind == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
