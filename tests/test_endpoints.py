@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import time
 from urllib.parse import urlsplit
 
@@ -119,7 +120,7 @@ def test_an_endpoint_that_stays_busy_is_left_after_three_retries(mock):
     ("reply", "message"),
     [
         ((200, {"X-SQL-State": "S1TAT"}, results([1])), "only part"),
-        ((200, {"X-SPARQL-MaxRows": "2"}, results([1, 2])), "limit of 2 rows"),
+        ((403, {}, "Please set a user-agent and respect our robot policy"), "Set contact"),
         ((200, {}, results([1, 2])[:-9]), "cut off"),
         ((200, {"Content-Length": "9999"}, results([1])), "cut off"),
         ((200, {"Content-Type": "text/html"}, "<html>"), "web page"),
@@ -144,6 +145,47 @@ def test_a_scan_pages_below_the_servers_cap(mock):
     capped = {"X-SPARQL-MaxRows": "2"}
     mock.replies = [(200, capped, results(rows)) for rows in ([1, 2], [1, 2], [3])]
     assert len(set(mock.client().scan(EVERYTHING))) == 3
+
+
+def test_a_cut_off_result_that_cannot_be_paged_is_an_error(mock):
+    mock.replies = [(200, {"X-SPARQL-MaxRows": "2"}, results([1, 2]))]
+    with pytest.raises(kga.EndpointError, match="limit of 2 rows"):
+        mock.client().run("SELECT ?s FROM <urn:g> { ?s ?p ?o }")
+
+
+def test_a_sort_that_virtuoso_refuses_is_paged_outside(mock):
+    refusal = "Virtuoso 22023 Error SR353: Sorted TOP clause specifies more then 5 rows to sort. "
+    mock.replies = [(500, {}, f"{refusal}Only 2 are allowed.")]
+    mock.replies += [(200, {}, results(rows)) for rows in ([1], [3, 4], [5])]
+    assert len(mock.client().run(f"{EVERYTHING} ORDER BY ?s LIMIT 3 OFFSET 2").rows) == 3
+    assert mock.requests[-1].fields["query"][0].endswith("} } LIMIT 1 OFFSET 4")
+
+
+def test_qlever_is_asked_for_no_longer_than_it_allows(mock):
+    refusal = "User submitted timeout was higher than what is currently allowed by this instance"
+    mock.replies, client = [(403, {}, f"{refusal} (30s).")], mock.client(backend="qlever")
+    assert client.run(EVERYTHING, timeout=90).rows == client.run(EVERYTHING, timeout=90).rows
+    assert [one.fields["timeout"][0] for one in mock.requests] == ["90s", "30s", "30s"]
+
+
+def test_a_query_that_expired_on_qlever_is_not_sent_again(mock):
+    mock.replies = [(429, {}, '{"status": "ERROR", "exception": "Operation timed out."}')]
+    with pytest.raises(kga.QueryError, match="time limit"):
+        mock.client().run(EVERYTHING)
+    assert len(mock.requests) == 1
+
+
+def test_the_user_agent_names_the_product_and_a_contact(mock):
+    Endpoint(mock.url, GraphConfig(), Config(contact="me@example.org")).run(EVERYTHING)
+    assert re.fullmatch(r"kgagents/\S+ \(me@example.org\)", mock.requests[0].headers["User-Agent"])
+
+
+def test_data_that_is_all_in_named_graphs_is_found(tmp_path):
+    (tmp_path / "all.nq").write_text('<urn:a> <urn:p> "1" <urn:g> .\n<urn:b> <urn:p> "2" <urn:h> .')
+    with oxigraph_server(tmp_path / "store", tmp_path / "all.nq") as url:
+        graph = kga.open(url)
+        assert len(graph.query("SELECT * { ?s ?p ?o }")) == 2
+        assert len(graph.query("SELECT * { GRAPH <urn:h> { ?s ?p ?o } }")) == 1
 
 
 def test_a_trickling_reply_is_stopped(mock):

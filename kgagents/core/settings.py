@@ -103,6 +103,7 @@ class GraphConfig(Settings):
     params: dict[str, SecretStr] = {}
     authentication: Literal["basic", "digest"] = "basic"
     backend: Literal["auto", "qlever", "other"] = "auto"
+    search_api: str | None = None
 
     entities: IndexKind | None = "auto"
     properties: IndexKind | None = "auto"
@@ -236,6 +237,7 @@ class Config(Settings):
     result_max_rows: PositiveInt = 10
     result_max_columns: PositiveInt = 10
 
+    contact: Annotated[str, Field(pattern=r"^[ -~]{1,200}$")] | None = None
     sparql_connection_timeout: PositiveFloat = 6
     sparql_query_timeout: PositiveFloat = 30
     sparql_result_max_rows: PositiveInt = 1_000_000

@@ -106,8 +106,13 @@ def replaced(text: str, replacements: list[tuple[Token, str]]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def guard_services(sparql: str, hosts: Iterable[str], route: Callable[[str], str] = str) -> str:
-    """Return the query with each SERVICE address passed through `route`, if all are allowed."""
+def guard_services(
+    sparql: str, hosts: Iterable[str], route: Callable[[str], str] = str, own: Iterable[str] = ()
+) -> str:
+    """Return the query with each SERVICE address passed through `route`, if all are allowed.
+
+    `own` are the names of services that the server runs by itself.
+    """
     if not re.search(r"service|\\u", sparql, re.IGNORECASE):
         return sparql
     tokens = tokenize(sparql)
@@ -117,7 +122,7 @@ def guard_services(sparql: str, hosts: Iterable[str], route: Callable[[str], str
     for url in urls:
         if url is None:
             raise QueryError("SERVICE needs a fixed address, such as <https://example.org/sparql>.")
-        if not is_allowed(url, hosts):
+        if url not in own and not is_allowed(url, hosts):
             raise QueryError(
                 f"SERVICE <{url.partition('?')[0]}> is refused: its host was not allowed when the "
                 "graph was opened. To allow it, list it in allow_hosts (--allow-host)."

@@ -70,6 +70,7 @@ class Shape:
     size: int
     sampled: bool
     links: tuple[Link, ...]
+    is_counted: bool = True  # if not, there are at least `size` nodes
 
 # %% ../../nbs/graph/17_shapes.ipynb #3e72f36c
 _TOTALS = """SELECT ?p (COUNT(DISTINCT ?node) AS ?nodes) (COUNT(*) AS ?n)
@@ -87,9 +88,15 @@ def _by_count(counts: Counter[str]) -> dict[str, int]:
 
 
 def _links(
-    backend: Backend, pattern: str, incoming: bool, size: int, timeout: float | None, typing: str
+    backend: Backend,
+    pattern: str,
+    incoming: bool,
+    size: int,
+    timeout: float | None,
+    typing: str,
+    most: int,
 ) -> list[Link]:
-    triples = drawn(pattern, SAMPLED_NODES, SAMPLED_TRIPLES, incoming=incoming)
+    triples = drawn(pattern, SAMPLED_NODES, most, incoming=incoming)
     totals = backend.run(_TOTALS.format(triples=triples), timeout=timeout).rows
     if not totals:
         return []
@@ -140,9 +147,14 @@ def _links(
 
 
 def shape_of(
-    backend: Backend, kind: Kind, pattern: str, timeout: float | None = None, typing: str = TYPE
+    backend: Backend,
+    kind: Kind,
+    pattern: str,
+    timeout: float | None = None,
+    typing: str = TYPE,
+    most: int = SAMPLED_TRIPLES,
 ) -> Shape:
-    """Return the shape of the nodes that `pattern` binds to `?node`."""
+    """Return the shape of the nodes that `pattern` binds to `?node`, from `most` triples."""
     count = f"SELECT (COUNT(DISTINCT ?node) AS ?n) {{ {pattern} }}"
     size = (
         1 if kind.role == "entity" else int(backend.run(count, timeout=timeout).column()[0].value)
@@ -150,7 +162,7 @@ def shape_of(
     if not size:
         return Shape(kind, 0, False, ())
     outgoing, incoming = (
-        _links(backend, pattern, flag, size, timeout, typing) for flag in (False, True)
+        _links(backend, pattern, flag, size, timeout, typing, most) for flag in (False, True)
     )
-    is_capped = sum(link.values for link in outgoing + incoming) >= SAMPLED_TRIPLES
+    is_capped = sum(link.values for link in outgoing + incoming) >= most
     return Shape(kind, size, size > SAMPLED_NODES or is_capped, (*outgoing, *incoming))

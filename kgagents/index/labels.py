@@ -7,11 +7,12 @@ __all__ = ['describe', 'Labels']
 
 # %% ../../nbs/index/07_labels.ipynb #fae4836d
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from ..core.errors import QueryError
+from ..graph.survey import language_filter
 from ..graph.terms import Backend, Term, iri, name_from_iri, term_text, values_text
 from .naming import Naming
 
@@ -24,14 +25,14 @@ def describe(
     backend: Backend, naming: Naming, iris: Iterable[str]
 ) -> Iterator[tuple[str, list[str], str]]:
     """Yield each IRI with its names, of which it may have none, and its description."""
-    wanted = list(iris)
+    wanted, only = list(iris), language_filter(naming.only)
     listed = ", ".join(term_text(iri(name)) for name in naming.roles)
     for start in range(0, len(wanted), _BATCH):
         batch = wanted[start : start + _BATCH]
         statements: defaultdict[str, list[tuple[str, Term]]] = defaultdict(list)
         bearers = {value: naming.variants(value)[0] for value in batch}
         asked = map(iri, dict.fromkeys(bearers.values()))
-        where = f"{values_text('s', asked)} ?s ?p ?o FILTER(?p IN ({listed}))"
+        where = f"{values_text('s', asked)} ?s ?p ?o FILTER(?p IN ({listed})) {only}"
         rows = backend.run(f"SELECT ?s ?p ?o {{ {where} }}").rows if listed else ()
         for node, name, value in rows:
             if node and name and value and value.kind == "literal":
@@ -51,6 +52,14 @@ class Labels:
     def __init__(self, backend: Backend, naming: Naming, *, is_local: bool = False) -> None:
         self._backend, self._naming, self._is_local = backend, naming, is_local
         self._known: dict[str, str | None] = {}
+        self._terms: dict[str, tuple[list[str], str]] = {}
+
+    def of_terms(self, iris: Sequence[str]) -> list[tuple[list[str], str]]:
+        """Return all the names, and the description, of each class or property."""
+        fresh = [value for value in iris if value not in self._terms]
+        for value, names, description in describe(self._backend, self._naming, fresh):
+            self._terms[value] = names, description
+        return [self._terms[value] for value in iris]
 
     def stated(self, iris: Iterable[str]) -> dict[str, str]:
         """Return the labels of those IRIs that the graph names."""

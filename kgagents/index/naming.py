@@ -56,7 +56,9 @@ class Naming:
         languages: Sequence[str],
         variants: Sequence[str] = (),
         unindexed: Sequence[str] = (),
+        only: Sequence[str] = (),
     ) -> None:
+        self.only = only  # the languages that are read at all, if not every one
         self.namespaces, self.unindexed = tuple(variants), tuple(unindexed)
         found = {name: role for name in properties if (role := _role(name))}
         ranked = sorted(found, key=lambda name: (found[name], name != RDFS + "label"))

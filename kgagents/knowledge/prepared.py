@@ -32,7 +32,7 @@ INDICES = ("entities", "classes", "properties", "literals")
 INFO_KEYS = (
     "description", "prefixes", "endpoint", "source", "headers", "params", "backend", "preset",
     "lenient", "syntax", "label_properties", "languages", "type_property", "subclass_property",
-    "property_variants", "unindexed",
+    "property_variants", "unindexed", "search_api",
 )  # fmt: skip
 
 

@@ -16,8 +16,7 @@ from ..core.errors import InputError, QueryError
 from ..graph.profile import is_vocabulary
 from ..graph.terms import Term, iri, iri_text, values_text
 from ..index.items import Item
-from ..index.search import SearchIndex
-from ..knowledge.opened import OpenGraph
+from ..knowledge.opened import Index, OpenGraph
 from .names import by_iri
 
 # %% ../../nbs/linking/02_evidence.ipynb #dcfb7993
@@ -58,7 +57,7 @@ class Evidence:
         if index is None:
             raise InputError(f"Linking needs the entities of {graph.name}. Set entities='auto'.")
         self.graph = graph
-        self.index: SearchIndex = index
+        self.index: Index = index
         self.items: dict[str, Item] = {}
         self.facts: dict[str, dict[str, set[Term]]] = {}
         self._types: dict[str, set[Term]] = {}

@@ -18,8 +18,7 @@ from rapidfuzz.distance import OSA
 from ..core.errors import InputError
 from ..graph.terms import INTEGER_TYPES, iri_text
 from ..index.items import Item
-from ..index.search import SearchIndex
-from ..knowledge.opened import OpenGraph
+from ..knowledge.opened import Index, OpenGraph
 from .evidence import Choice, Evidence, shares
 from .inputs import Span, Text
 from ..text.forms import abbreviates, derives, spellings
@@ -45,7 +44,7 @@ def _is_marked(text: str, word: re.Match[str]) -> bool:
     return word[0][0].isupper() and lower not in FUNCTION_WORDS and not is_explained
 
 
-def find_mentions(index: SearchIndex, text: str) -> list[Span]:
+def find_mentions(index: Index, text: str) -> list[Span]:
     """Return the spans that look like names, none overlapping another."""
     words = list(_WORD.finditer(text))
     marked = [_is_marked(text, word) for word in words]
@@ -84,7 +83,7 @@ _LABEL, _ALIAS, _LOOSE_WEIGHT, _POPULARITY_WEIGHT, _BASE = 0.0, -1.5, 10.0, 0.8,
 
 
 @lru_cache(maxsize=4)
-def _prominent(index: SearchIndex) -> dict[str, list[tuple[str, Item]]]:
+def _prominent(index: Index) -> dict[str, list[tuple[str, Item]]]:
     names = defaultdict(list)
     for item in index.popular(_PROMINENT):
         names[normalize(item.label)[:1]].append((normalize(item.label), item))
@@ -92,11 +91,11 @@ def _prominent(index: SearchIndex) -> dict[str, list[tuple[str, Item]]]:
 
 
 @lru_cache(maxsize=4)
-def _famous(index: SearchIndex) -> list[Item]:
+def _famous(index: Index) -> list[Item]:
     return index.popular(min(_FAMOUS, index.size // 100))
 
 
-def _fits(index: SearchIndex, mention: str) -> Iterator[tuple[Item, float]]:
+def _fits(index: Index, mention: str) -> Iterator[tuple[Item, float]]:
     forms = spellings(mention)
     exact = [item for found in index.exact(forms).values() for item in found[:_MOST_NAMESAKES]]
     for item in exact:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from ..core.errors import QueryError
 from ..core.trace import Step, Trace, record
 from ..knowledge.opened import OpenGraph
-from .ground.grounding import Grounding, ground, study_of
+from .ground.grounding import Grounding, ground
 from .ground.languages import in_english, is_multilingual, language_of
 from .ground.question import first, parse_question
 from .operators.moves import Scene
@@ -52,7 +52,7 @@ def _with_example(graph: OpenGraph, recalled: Recalled, own: list[Candidate]) ->
     confidence = (1.0 if recalled.is_exact else _FILLED_IN) * (1 if rows else 0.7)
     best = Candidate(recalled.sparql, recalled.query, reading, result, confidence, example=example)
     if same:  # so that it can be followed up
-        best = replace(best, plan=same[0].plan, subject=same[0].subject)
+        best = replace(best, plan=same[0].plan, subject=same[0].subject, study=same[0].study)
     rest = (other for other in own if other not in same)
     return [
         best,
@@ -95,17 +95,20 @@ def propose(
     trace, parsed = Trace() if trace is None else trace, parse_question(question)
     if len(parsed.words) > MAX_WORDS:
         return Proposal((), f"The planner reads up to {MAX_WORDS} words. Shorten the question.")
-    shown, grounding = precedents(graph, question), ground(graph, parsed)
+    shown = precedents(graph, question)
+    grounding = ground(graph, parsed, after.study if after else None)
     is_new = after is None or stands_alone(grounding)
+    grounding = ground(graph, parsed) if graph.large and after and is_new else grounding
     recalled = recall(graph, grounding, shown) if is_new else None
-    if (language := language_of(question, study_of(graph))) == "English" or recalled:
+    if (language := language_of(question, grounding.study)) == "English" or recalled:
         text = in_taught_words(parsed, shown)
     elif is_multilingual(graph.embedder):
-        text = in_english(question, language, study_of(graph))
+        text = in_english(question, language, grounding.study)
     else:
         advice = "Set `embedding_model` to a multilingual encoder, or name a model with `model`."
         return Proposal((), f"The question seems to be in {language}. {advice}")
-    grounding = grounding if text == question else ground(graph, parse_question(text))
+    if text != question:
+        grounding = ground(graph, parse_question(text), None if is_new else grounding.study)
     reworded = f"Read as: {text}\n" * (text != question)
     record(trace, Step("ground", "Possible mentions", reworded + _mentions_text(grounding)))
     scene = Scene(grounding, scorer_for(graph), all_rules(), is_blind=not grounding.atlas.is_whole)

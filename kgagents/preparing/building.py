@@ -23,6 +23,7 @@ from ..core.settings import IndexKind, SearchOptions
 from ..core.watching import progress
 from ..graph.profile import is_vocabulary
 from ..graph.shapes import Kind
+from ..index.search import SearchIndex
 from ..knowledge.opened import OpenGraph, open_graph
 from ..knowledge.prepared import INDICES, read_settings
 from kgagents.preparing.fetching import (
@@ -92,7 +93,11 @@ def build(graph: OpenGraph, index: str, options: BuildOptions) -> int:
     if index not in INDICES and options.type:
         graph.named_indices[index] = graph.named_indices[index]._replace(kind=options.type)
     built = graph.index(index)
-    assert built
+    if not isinstance(built, SearchIndex):
+        raise InputError(
+            f"{graph.name} is large, so its {index} are searched on the server. To index them "
+            "here, first get them with `kgagents data`."
+        )
     if model := built.embed(options.batch_size):
         stored["embedding_model"] = model
     if options.min_score_percentile is not None:

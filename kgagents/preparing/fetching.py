@@ -22,7 +22,6 @@ from filelock import FileLock
 from ..core.errors import InputError, QueryError
 from ..core.files import replacing
 from ..core.watching import progress
-from ..graph.endpoint import RowCapError
 from ..graph.prefixes import Prefixes
 from ..graph.responses import engine_rows
 from ..graph.sources import digest
@@ -125,9 +124,6 @@ def _download(
             try:
                 result = graph.run(f"{sparql}\nLIMIT {size} OFFSET {offset}", timeout)
             except QueryError as error:
-                if isinstance(error, RowCapError) and 0 < error.cap < size:
-                    size = error.cap
-                    continue
                 kept = f" The first {offset:,} rows are kept: run it again to go on." * bool(offset)
                 raise type(error)(f"{error}{kept}") from error
             text = json.dumps(list(arranged(result.variables, result.rows)))

@@ -16,13 +16,13 @@ from rapidfuzz import fuzz
 from ..core.errors import EndpointError, QueryError, QueryTimeout, suggestion
 from ..graph.guard import query_form
 from ..graph.profile import is_vocabulary
-from ..graph.terms import LANGUAGE_STRING, TYPE, XSD, Term, iri, local_name
+from ..graph.terms import LANGUAGE_STRING, XSD, Term, iri, local_name
 from ..graph.tokens import tokenize
 from . import ir
 from .context import CheckContext, Finding, Probes
 from .literals import check_condition, check_literal
 from .names import Role, iris_used, nearest, occurs, unknown_iri
-from .outline import INSTANCE_OF, conjuncts, new_variables, steps
+from .outline import conjuncts, new_variables, steps
 from .parsing import UnsupportedQuery, parse_query
 from .validation import FUNCTIONS, validate
 
@@ -70,12 +70,12 @@ def _invalid(query: ir.Query) -> list[Finding]:
     return findings
 
 # %% ../../nbs/query/14_checker.ipynb #a91a10b9
-def _roles(query: ir.Query) -> dict[str, Role]:
+def _roles(query: ir.Query, context: CheckContext) -> dict[str, Role]:
     """Return the IRIs that have to match something, with what each stands for."""
     roles: dict[str, Role] = {}
     for node in ir.walk(query, skip=(ir.Service,)):
         if isinstance(node, ir.Triple):
-            typing = node.predicate in (ir.Iri(TYPE), INSTANCE_OF)
+            typing = node.predicate in context.typings
             roles |= dict.fromkeys(_properties(node.predicate), "properties")
             if isinstance(node.object, ir.Iri) and typing:
                 roles[node.object.value] = "classes"
@@ -100,7 +100,7 @@ def _unknown(sparql: str, query: ir.Query | None, probes: Probes) -> dict[str, F
     roles: dict[str, Role] = {
         name: "entities" for name in iris_used(sparql) if not is_vocabulary(name)
     }
-    roles = _roles(query) if query else roles
+    roles = _roles(query, probes.context) if query else roles
     absent = (
         name
         for name in roles
@@ -120,6 +120,7 @@ _THING, _OTHER, _LINK = ir.Var("_thing"), ir.Var("_other"), ir.Var("_link")
 class _Scope:
     """The triples that hold around a pattern, and whether the query needs it to match."""
 
+    typings: tuple[ir.Iri, ir.Path]
     triples: tuple[ir.Triple, ...] = ()
     required: bool = True
 
@@ -128,7 +129,7 @@ class _Scope:
             triple
             for triple in self.triples
             if triple.subject == node and isinstance(node, ir.Var)
-            if triple.predicate in (ir.Iri(TYPE), INSTANCE_OF) and isinstance(triple.object, ir.Iri)
+            if triple.predicate in self.typings and isinstance(triple.object, ir.Iri)
         ][:1]
 
     def is_judged(self, node: ir.Value) -> bool:
@@ -142,7 +143,9 @@ class _Patterns:
 
     def check(self, where: Sequence[ir.Pattern], outer: _Scope) -> Iterator[Finding]:
         written = [pattern for pattern in where if isinstance(pattern, ir.Triple)]
-        triples = [step for triple in written for step in steps(triple, self.names)]
+        triples = [
+            step for triple in written for step in steps(triple, self.names, outer.typings[1])
+        ]
         triples = [triple for triple in triples if self.unknown.isdisjoint(ir.walk(triple))]
         scope = replace(outer, triples=(*triples, *outer.triples))
         sources = {
@@ -162,14 +165,14 @@ class _Patterns:
                 case ir.Group(inner):
                     yield from self.check(inner, scope)
                 case ir.Select(where=inner):
-                    yield from self.check(inner, _Scope(required=scope.required))
+                    yield from self.check(inner, replace(scope, triples=()))
                 case ir.Union(branches):
                     for branch in branches:
-                        yield from self.check(branch, _Scope(required=False))
+                        yield from self.check(branch, replace(scope, triples=(), required=False))
 
     def triple(self, triple: ir.Triple, scope: _Scope) -> Iterator[Finding]:
         path, value = triple.predicate, triple.object
-        if path == ir.Iri(TYPE):
+        if path == scope.typings[0]:
             if isinstance(value, ir.Iri):
                 yield from self.instances(triple, value)
         elif isinstance(path, ir.Iri):
@@ -184,7 +187,7 @@ class _Patterns:
             return
         below = [iri(other) for other in schema.subclasses(name.value) if other in schema.classes]
         if below and probes.holds(replace(triple, subject=_THING)) is False:
-            mended = replace(triple, predicate=INSTANCE_OF)
+            mended = replace(triple, predicate=probes.context.typings[1])
             yield Finding(
                 "no_direct_instances",
                 f"{probes.text(name)} has no direct instances, but its subclasses have, such as "
@@ -217,15 +220,17 @@ class _Patterns:
         return self.probes.holds(*typing, link) is False and bool(self.probes.holds(*typing))
 
     def missing(self, subject: ir.Value, name: ir.Iri, typing: list[ir.Triple]) -> Finding:
-        probes = self.probes
+        probes, typed = self.probes, self.probes.context.typings[0]
 
         def likeness(term: Term) -> float:
             return fuzz.WRatio(local_name(term.value).lower(), local_name(name.value).lower())
 
         has = probes.sample(_LINK, *typing, ir.Triple(subject, _LINK, _OTHER), limit=60)
-        has = sorted((term for term in has if term.value != TYPE), key=lambda t: (-likeness(t), t))
+        has = sorted(
+            (term for term in has if term.value != typed.value), key=lambda t: (-likeness(t), t)
+        )
         holders = probes.sample(
-            _LINK, ir.Triple(_THING, name, _OTHER), ir.Triple(_THING, ir.Iri(TYPE), _LINK), limit=4
+            _LINK, ir.Triple(_THING, name, _OTHER), ir.Triple(_THING, typed, _LINK), limit=4
         )
         message = f"{probes.text(subject)} has no {probes.text(name)}."
         if typing:
@@ -261,6 +266,6 @@ def check(sparql: str, context: CheckContext, *, seconds: float = 3) -> list[Fin
         findings += unknown.values()
         if query:
             # That an entity lacks something is an answer to a yes-or-no question, not a fault.
-            scope = _Scope(required=isinstance(query, ir.Select))
+            scope = _Scope(context.typings, required=isinstance(query, ir.Select))
             findings += _Patterns(query, list(unknown), probes).check(query.where, scope)
     return list(dict.fromkeys(findings))[:MAX_FINDINGS]

@@ -29,6 +29,12 @@ class CheckContext:
     label: Callable[[str], str]
     search: Callable[[str, str], list[Term]]
 
+    @property
+    def typings(self) -> tuple[ir.Iri, ir.Path]:
+        """How this graph says that a thing is of a class: directly, and through subclasses."""
+        typed, below = self.schema.type_property, self.schema.subclass_property
+        return ir.Iri(typed), ir.path("/", typed, ir.path("*", below))
+
 
 FindingKind = Literal[
     "syntax", "unbound_variable", "unknown_iri", "reversed_property", "missing_property",

@@ -12,37 +12,41 @@ from dataclasses import replace
 from itertools import groupby
 
 from ..core.errors import QueryError
-from ..graph.terms import TYPE, Term
+from ..graph.terms import Term
 from . import ir
 from .context import CheckContext, Finding, Probes, has_service
-from .outline import INSTANCE_OF, conjuncts, new_variables, steps
+from .outline import conjuncts, new_variables, steps
 from .parsing import parse_query
 
 # %% ../../nbs/query/15_emptiness.ipynb #881852db
 _VALUE, _LINK = ir.Var("_value"), ir.Var("_link")
 
 
-def _demand(triple: ir.Triple) -> int:
+def _demand(triple: ir.Triple, context: CheckContext) -> int:
     if not isinstance(triple.subject, ir.Var):
         return 0
-    if triple.predicate in (ir.Iri(TYPE), INSTANCE_OF):
+    if triple.predicate in context.typings:
         return 1
     return 2 if isinstance(triple.object, ir.Var) else 3
 
 
-def _ordered(where: Sequence[ir.Pattern], names: Iterator[ir.Var]) -> list[ir.Pattern]:
+def _ordered(
+    where: Sequence[ir.Pattern], names: Iterator[ir.Var], context: CheckContext
+) -> list[ir.Pattern]:
     ordered: list[ir.Pattern] = []
     matching = (pattern for pattern in where if not isinstance(pattern, ir.Filter))
     for _, run in groupby(matching, type):
         triples: list[ir.Triple] = []
         for pattern in run:
             if isinstance(pattern, ir.Triple):
-                triples += steps(pattern, names)
+                triples += steps(pattern, names, context.typings[1])
             else:
                 ordered.append(pattern)
         while triples:
             bound = set(ir.bound_variables(*ordered))
-            best = min(triples, key=lambda t: (bound.isdisjoint(ir.variables(t)), _demand(t)))
+            best = min(
+                triples, key=lambda t: (bound.isdisjoint(ir.variables(t)), _demand(t, context))
+            )
             triples.remove(best)
             ordered.append(best)
     tests = (pattern.condition for pattern in where if isinstance(pattern, ir.Filter))
@@ -60,7 +64,7 @@ class _Search:
         return self.modifiers(query) if matches and isinstance(query, ir.Select) else None
 
     def where(self, given: list[ir.Pattern], where: Sequence[ir.Pattern]) -> Finding | None:
-        patterns = _ordered(where, self.names)
+        patterns = _ordered(where, self.names, self.probes.context)
 
         def holds(size: int) -> bool | None:
             return self.probes.holds(*given, *patterns[:size])

@@ -18,19 +18,21 @@ from . import ir
 INSTANCE_OF = ir.path("/", TYPE, ir.path("*", SUBCLASS))
 
 
-def steps(triple: ir.Triple, names: Iterator[ir.Var]) -> list[ir.Triple]:
+def steps(
+    triple: ir.Triple, names: Iterator[ir.Var], typing: ir.Path = INSTANCE_OF
+) -> list[ir.Triple]:
     """Return a triple with its sequence and inverse paths spelt out, through new variables."""
     path = triple.predicate
-    if not isinstance(path, ir.Path) or path.operator not in "/^" or path == INSTANCE_OF:
+    if not isinstance(path, ir.Path) or path.operator not in "/^" or path == typing:
         return [triple]
     if path.operator == "^":
-        return steps(ir.Triple(triple.object, path.parts[0], triple.subject), names)
+        return steps(ir.Triple(triple.object, path.parts[0], triple.subject), names, typing)
     parts = list(path.parts)
-    if len(parts) > 2 and tuple(parts[-2:]) == INSTANCE_OF.parts:
-        parts[-2:] = [INSTANCE_OF]
+    if len(parts) > 2 and tuple(parts[-2:]) == typing.parts:
+        parts[-2:] = [typing]
     stops = [triple.subject, *(next(names) for _ in parts[1:]), triple.object]
     hops = zip(parts, pairwise(stops), strict=True)
-    return [step for part, (a, b) in hops for step in steps(ir.Triple(a, part, b), names)]
+    return [step for part, (a, b) in hops for step in steps(ir.Triple(a, part, b), names, typing)]
 
 
 def conjuncts(condition: ir.Expression) -> list[ir.Expression]:

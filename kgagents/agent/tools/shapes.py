@@ -94,11 +94,12 @@ def link_text(view: View, link: Link) -> str:
 def heading(view: View, shape: Shape) -> str:
     """Return the first line of a shape: its size and its place among the classes."""
     (role, name), schema = shape.kind, view.graph.schema
+    least = "at least " * (not shape.is_counted)
     if role == "entity":
         return view.names([name])
     if role != "class":
-        return f"The untyped {role}s of {view.short(name)}: {counted(shape.size, 'node')}"
-    parts = [f"{view.names([name])}: {counted(shape.size, 'instance')}"]
+        return f"The untyped {role}s of {view.short(name)}: {least}{counted(shape.size, 'node')}"
+    parts = [f"{view.names([name])}: {least}{counted(shape.size, 'instance')}"]
     if schema.complete and (direct := schema.classes.get(name, 0)) < shape.size:
         parts[0] += f", of which `a` finds {direct:,} and `a/rdfs:subClassOf*` all"
     if parents := schema.parents.get(name):

@@ -16,9 +16,9 @@ from itertools import islice
 from operator import or_
 from typing import Any, TypeVar, cast
 
-from ...graph.profile import is_vocabulary
+from ...graph.profile import is_vocabulary, reached
+from ...graph.sample import Statement
 from ...graph.terms import OWL, RDFS, Term, local_name, name_from_iri
-from ...index.labels import describe
 from ...index.naming import Role
 from ...knowledge.opened import OpenGraph
 from .english import groups
@@ -36,6 +36,12 @@ from kgagents.planner.ground.relations import (
     node_of,
     paired,
     read_name,
+)
+from kgagents.planner.ground.statements import (
+    leads_to_statement,
+    only_valid,
+    spelt_as,
+    without_plumbing,
 )
 from ...query import ir
 from ...query.wording import singular
@@ -65,7 +71,7 @@ Route = tuple[Relation, ...]
 
 @dataclass(eq=False, repr=False)
 class Class:
-    """A class with its `members`, whose `types` are itself or its subclasses."""
+    """A class with its `members`, whose `types` are itself or its subclasses, if all are known."""
 
     iri: str
     names: list[Name]
@@ -86,6 +92,7 @@ class Atlas:
 
     is_whole: bool
     typing: tuple[str, str]
+    is_served: bool = False  # by an endpoint, whose SPARQL may fall short of the standard
     is_tabular: bool = False
     kind_of: dict[Node, int] = field(default_factory=dict)
     classes: list[Class] = field(default_factory=list)
@@ -250,12 +257,14 @@ def _sort_nodes(atlas: Atlas, triples: Triples) -> dict[Node, frozenset[str]]:
 
 
 def _spellings(graph: OpenGraph, iris: Sequence[str]) -> Iterator[tuple[str, list[str], str]]:
-    for value, labels, comment in describe(graph.connection.backend, graph.naming, iris):
+    terms = [spelt_as(graph, value) for value in iris]
+    described = graph.labels.of_terms([term for term, _ in terms])
+    for value, (_, ending), (labels, comment) in zip(iris, terms, described, strict=True):
         own = name_from_iri(value)
         is_code = bool(labels) and sum(map(str.isalpha, own)) < 3
         spellings = [*labels[:6], *[own] * (not is_code)]
         spellings += [text.partition(" (")[0] for text in spellings]
-        yield value, list(dict.fromkeys(spellings)), comment
+        yield value, [text + ending for text in dict.fromkeys(spellings)], comment
 
 
 def _in_language(write: Write, *tags: str) -> Write:
@@ -341,8 +350,10 @@ def _find_classes(atlas: Atlas, graph: OpenGraph, typed: dict[Node, frozenset[st
         for name in types:
             direct[name].append(node)
     below: defaultdict[str, list[str]] = defaultdict(list)
+    large, parents = graph.large, graph.schema.parents
+    parents = large.climbed(sorted(direct)) if large and not large.has_hierarchy else parents
     for name in sorted(direct):
-        for above in {name, *graph.schema.superclasses(name)} - _NO_CLASSES:
+        for above in {name, *reached(name, parents)} - _NO_CLASSES:
             below[above].append(name)
     for name, labels, _ in _spellings(graph, sorted(below)):
         members = frozenset(node for one in below[name] for node in direct[one])
@@ -354,9 +365,8 @@ def _find_classes(atlas: Atlas, graph: OpenGraph, typed: dict[Node, frozenset[st
             for label in labels
         ]
         kinds = reduce(or_, map(atlas.kind_of.__getitem__, members))
-        atlas.classes.append(
-            Class(name, [*dict.fromkeys(names)], tuple(below[name]), members, kinds)
-        )
+        own = large.types_of(name) if large else tuple(below[name])
+        atlas.classes.append(Class(name, [*dict.fromkeys(names)], own, members, kinds))
 
 
 def _find_names(atlas: Atlas, graph: OpenGraph, triples: Triples) -> None:
@@ -393,18 +403,17 @@ def _name_by_target(atlas: Atlas, link: Relation) -> None:
             link.names[:] = dict.fromkeys([target.names[0], *link.names])
 
 
-def draw_atlas(graph: OpenGraph) -> Atlas:
-    """Return the atlas of a graph's own properties, with no views yet."""
-    schema, triples = graph.schema, Triples()
-    sample = schema.sample(MAX_TRIPLES)
+def draw_atlas(graph: OpenGraph, excerpt: Sequence[Statement] | None = None) -> Atlas:
+    """Return the atlas of a graph's sample, or of an excerpt, with no views yet."""
+    schema, triples, is_whole = graph.schema, Triples(), False
+    if excerpt is None:
+        excerpt, is_whole, *_ = schema.sample(MAX_TRIPLES)
     for near, link, far in sorted(
-        sample.statements, key=lambda one: (one[1].value, one[0].value, one[2].value)
+        without_plumbing(graph, excerpt), key=lambda one: (one[1].value, one[0].value, one[2].value)
     ):
         triples.setdefault(link.value, []).append((near, far))
-    atlas = Atlas(
-        sample.is_whole and graph.is_whole, (schema.type_property, schema.subclass_property)
-    )
-    typed = _sort_nodes(atlas, triples)
+    atlas = Atlas(is_whole and graph.is_whole, (schema.type_property, schema.subclass_property))
+    atlas.is_served, typed = bool(graph.connection.address), _sort_nodes(atlas, triples)
     # The W3C's direct mapping of a database.
     columns = sum(name.rpartition("#")[0] in schema.classes for name in triples)
     rows = sum("=" in local_name(str(node)) for node in typed)
@@ -419,6 +428,8 @@ def draw_atlas(graph: OpenGraph) -> Atlas:
             atlas.stored[name] = atlas.add(
                 _relation(atlas, name, labels, comment, given, graph.options.languages)
             )
+        if leads_to_statement(graph, name):
+            only_valid(atlas.stored[name])
         for view in _translations(atlas, name, labels, sides[1]):
             atlas.add(view)
     _find_classes(atlas, graph, typed)

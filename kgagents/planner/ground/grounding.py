@@ -15,21 +15,23 @@ from ...core.files import asset, read_text
 from ...knowledge.opened import OpenGraph
 from .atlas import Atlas, draw_atlas
 from .definitions import add_definitions
+from .excerpts import excerpt
 from kgagents.planner.ground.names import (
     Gazetteer,
     Named,
     gazetteer_of,
     indexed_entries,
+    indexed_items,
     name_mentions,
 )
-from .question import Question, places
+from .question import Question, parse_question, places
 from .terms import Element, Mention, Vocabulary, levels, term_mentions
 from .views import add_views
 
 
 @dataclass(frozen=True)
 class Study:
-    """What is learnt of a graph once."""
+    """What is learnt of a graph once, or of a large endpoint for each question."""
 
     atlas: Atlas
     vocabulary: Vocabulary
@@ -40,16 +42,24 @@ _STUDIES: weakref.WeakKeyDictionary[OpenGraph, Study] = weakref.WeakKeyDictionar
 _LOCK = threading.Lock()
 
 
+def _studied(graph: OpenGraph, question: Question) -> Study:
+    if graph.large:
+        named = indexed_items(graph, question, ["entities", "literals"])
+        atlas = draw_atlas(graph, excerpt(graph, question, named))
+    else:
+        atlas = draw_atlas(graph)
+    add_views(atlas)
+    add_definitions(atlas, asset("planner/definitions.txt"), "definitions.txt")
+    if own := graph.options.definitions_file:
+        add_definitions(atlas, read_text(Path(own).expanduser()), own)
+    return Study(atlas, Vocabulary(atlas, graph.embedder), gazetteer_of(atlas))
+
+
 def study_of(graph: OpenGraph) -> Study:
     """Return a graph's atlas and names, which its first question waits for."""
     with _LOCK:
         if graph not in _STUDIES:
-            atlas = draw_atlas(graph)
-            add_views(atlas)
-            add_definitions(atlas, asset("planner/definitions.txt"), "definitions.txt")
-            if own := graph.options.definitions_file:
-                add_definitions(atlas, read_text(Path(own).expanduser()), own)
-            _STUDIES[graph] = Study(atlas, Vocabulary(atlas, graph.embedder), gazetteer_of(atlas))
+            _STUDIES[graph] = _studied(graph, parse_question(""))
         return _STUDIES[graph]
 
 # %% ../../../nbs/planner/ground/09_grounding.ipynb #20646488
@@ -57,12 +67,16 @@ def study_of(graph: OpenGraph) -> Study:
 class Grounding:
     """A question with its mentions."""
 
-    atlas: Atlas
+    study: Study
     question: Question
     mentions: list[Mention]
     named: list[Named]
     affinity: dict[Element, float]
     ruled_out: frozenset[Element] = frozenset()
+
+    @property
+    def atlas(self) -> Atlas:
+        return self.study.atlas
 
 
 _MAX_NAMED = 24
@@ -89,9 +103,9 @@ def _without_lesser_namesakes(atlas: Atlas, named: list[Named]) -> list[Named]:
     ]
 
 
-def ground(graph: OpenGraph, question: Question) -> Grounding:
-    """Return what the words of a question may mean."""
-    study = study_of(graph)
+def ground(graph: OpenGraph, question: Question, study: Study | None = None) -> Grounding:
+    """Return what the words of a question may mean. A large endpoint may be given a `study`."""
+    study = (study or _studied(graph, question)) if graph.large else study_of(graph)
     atlas, vocabulary = study.atlas, study.vocabulary
     named = list(name_mentions(atlas, study.gazetteer, question))
     if not atlas.is_whole:
@@ -132,4 +146,4 @@ def ground(graph: OpenGraph, question: Question) -> Grounding:
         else one
         for one in term_mentions(vocabulary, question)
     ]
-    return Grounding(atlas, question, mentions, named, affinity)
+    return Grounding(study, question, mentions, named, affinity)

@@ -433,7 +433,7 @@ def _families(atlas: Atlas) -> Iterator[Class]:
         if one.names[0].words[-1:] not in taken and not atlas.is_tabular:
             families[one.names[0].words[-1]].append(one)
     for noun, parts in families.items():
-        if len(parts) > 1 and len(noun) > 3:
+        if len(parts) > 1 and len(noun) > 3 and all(part.types for part in parts):
             types = tuple(dict.fromkeys(name for part in parts for name in part.types))
             members = frozenset().union(*(part.members for part in parts))
             yield Class(

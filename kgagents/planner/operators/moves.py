@@ -14,13 +14,14 @@ from itertools import repeat
 from operator import or_
 from typing import Any, NamedTuple
 
+from ...graph.terms import Result
 from ..ground.atlas import remembered
 from ..ground.english import ENGLISH
 from ..ground.grounding import Grounding
 from ..ground.question import Cue, first, last, places
 from ..ground.relations import Relation
 from ..ground.terms import Element, Features, Mention, levels
-from .plan import Members, Things, World
+from .plan import Members, Output, Things, World
 from ...text.lexicon import verb_share
 
 
@@ -118,6 +119,7 @@ class Scene:
         is_blind: bool = False,
     ) -> None:
         self.grounding, self.atlas, self.question = grounding, grounding.atlas, grounding.question
+        self.results: dict[Output, Result] = {}
         self.world, self.rules, self.is_blind = World(self.atlas), rules, is_blind
         self.known: dict[Any, Any] = {}
         self.items: list[Item] = []

@@ -51,7 +51,7 @@ class IsA(Condition):
         if len(self.kind.types) == 1:
             return [ir.Triple(subject, typing, ir.Iri(self.kind.types[0]))]
         kind = writer.fresh("class")
-        if (
+        if not self.kind.types or (
             len(self.kind.types) > 8
             and self.kind.iri
             and writer.atlas.typing[1] in writer.atlas.stored

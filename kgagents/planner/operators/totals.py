@@ -64,8 +64,15 @@ def _subquery(
         where = [ir.Select(needed, tuple(where), distinct=True)]
     total = writer.fresh(_WORDS.get(function, "count"))
     column = ir.Bind(ir.Aggregate(function, value, distinct=function == "COUNT"), total)  # type: ignore[arg-type]
-    some = (ir.call(">", ir.Aggregate("COUNT"), 0),) * (function != "COUNT" and not keys)
-    return total, ir.Select((*keys, column), tuple(where), group_by=keys, having=some)
+    if function == "COUNT" or keys:
+        return total, ir.Select((*keys, column), tuple(where), group_by=keys)
+    # Nothing has no average, where SPARQL would say 0.
+    if not writer.atlas.is_served:
+        some = ir.call(">", ir.Aggregate("COUNT"), 0)
+        return total, ir.Select((column,), tuple(where), having=(some,))
+    size = writer.fresh("size")  # Virtuoso takes no HAVING without GROUP BY
+    counted = ir.Select((column, ir.Bind(ir.Aggregate("COUNT"), size)), tuple(where))
+    return total, ir.Select((total,), (counted, ir.Filter(ir.call(">", size, 0))))
 
 
 def _noun(atlas: Atlas, function: str, measure: Measure | None, members: str) -> str:

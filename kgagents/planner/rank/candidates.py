@@ -16,6 +16,7 @@ from typing import NamedTuple
 from ...core.errors import EndpointError, QueryError
 from ...graph.terms import NUMBER_TYPES, Result, Term
 from ...knowledge.opened import OpenGraph
+from ..ground.grounding import Study
 from ..ground.question import places, span
 from ..ground.relations import Node, Relation
 from ..operators.attributes import Along
@@ -67,6 +68,7 @@ class Candidate:
     cautions: tuple[str, ...] = ()
     subject: Things | None = None
     with_owners: str | None = None
+    study: Study | None = None  # whose relations the plan is made of
 
 
 class Judged(NamedTuple):
@@ -98,6 +100,8 @@ def _tried(graph: OpenGraph, scene: Scene, given: Item | None) -> Iterator[Readi
             if isinstance(error, EndpointError) or not number:
                 raise
             continue
+        if graph.large and len(result.rows) < _TRIAL_ROWS:  # whole, so not worth another request
+            scene.results[reading.plan] = result
         rows: Rows = {tuple(map(_node, row)) for row in result.rows}
         evaluate(scene, reading, rows if result.boolean is None else {(str(result.boolean),)})
         yield reading
@@ -195,7 +199,7 @@ def candidate_of(graph: OpenGraph, one: Judged, number: int = 0) -> Candidate:
         sparql,
         query,
         f"{said[0].upper()}{said[1:]}.",
-        graph.run(sparql, _seconds(graph, number)),
+        scene.results.get(plan) or graph.run(sparql, _seconds(graph, number)),
         round(one.confidence, 3),
         ignored_words(scene, one.reading),
         plan,
@@ -204,6 +208,7 @@ def candidate_of(graph: OpenGraph, one: Judged, number: int = 0) -> Candidate:
         with_owners=compile_query(owners.query(Writer(scene.world)), graph.prefixes)
         if owners
         else None,
+        study=scene.grounding.study,
     )
 
 

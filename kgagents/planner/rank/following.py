@@ -245,7 +245,7 @@ def _inherited(asked: Scene, plan: Output, topic: Things, reading: Reading) -> O
 
 def _built_on(graph: OpenGraph, asked: Scene, plan: Output, topic: Things) -> list[Judged]:
     question, mask = _spelt_out(asked.question, asked.atlas.noun(topic.kinds))
-    grounding = ground(graph, question)
+    grounding = ground(graph, question, asked.grounding.study)
     own = max(
         (one for one in grounding.mentions if one.mask == mask),
         key=lambda one: one.quality,

@@ -17,7 +17,7 @@ from ...core.errors import QueryError
 from ...graph.terms import NUMBER_TYPES, XSD
 from ...knowledge.opened import OpenGraph
 from ..ground.atlas import Class
-from ..ground.grounding import Grounding, ground
+from ..ground.grounding import Grounding, ground, study_of
 from ..ground.names import Named
 from ..ground.question import Quantity, Question, first, last, parse_question, places
 from .examples import Example, similar_examples
@@ -120,7 +120,7 @@ def _precedent(graph: OpenGraph, example: Example) -> Precedent:
         query = parse_query(example.sparql)
     except QueryError:  # beyond the IR: it still answers its own question
         return Precedent(example, question, None, {}, {})
-    grounding = ground(graph, question)
+    grounding = ground(graph, question, study_of(graph))
     constants = [node for node in ir.walk(query) if isinstance(node, ir.Iri | ir.Lit)]
     slots = _slots(grounding, constants)
     return Precedent(example, question, query, slots, _meanings(grounding, constants, slots))
