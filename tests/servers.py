@@ -64,7 +64,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         with suppress(OSError):
             for piece in [body] if isinstance(body, str) else body:
-                self.wfile.write(piece.encode())
+                self.wfile.write(piece if isinstance(piece, bytes) else piece.encode())
 
     do_POST = do_GET
 

@@ -113,7 +113,7 @@ def test_the_checker_follows_a_graphs_own_typing(items):
         for one in ("rdf:type", "space:Mission", "space:Rocket", "space:radius")
     )
     graph = kga.open(path)
-    assert "no direct instances" in str(graph.check(f"SELECT * {{ ?m <{typed}> <{mission}> }}"))
+    assert "No " not in str(graph.check(f"SELECT * {{ ?m <{typed}> <{mission}> }}"))
     wrong = f"SELECT * {{ ?r <{typed}> <{rocket}> ; <{radius}> ?n }}"
     assert re.search("No `wd:Q.*` has `wdt:", str(graph.check(wrong)))
 

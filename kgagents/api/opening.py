@@ -18,7 +18,7 @@ from ..core.config import changed
 from ..core.errors import GraphError, InputError
 from ..core.files import cache_folder, write_atomically
 from ..core.settings import Config, GraphConfig
-from ..graph.sources import digest
+from ..graph.sources import digest, run_files, runs_in
 from ..knowledge.opened import OpenGraph, open_graph
 
 if TYPE_CHECKING:
@@ -61,19 +61,12 @@ def _locations(source: object) -> list[str]:
 
 
 def _graph_files(location: str) -> list[str]:
-    """A mapping run's folder stands for its graph, without the RML and the shapes beside it."""
-    folder = Path(location).expanduser() if os.path.isdir(os.path.expanduser(location)) else None
-    if not folder or not os.path.isfile(folder / "eval_metrics.json"):
-        # Its other RDF files may hold the graph of a sample.
-        if folder and os.path.isfile(folder / "debug" / "attempt_1.plan.json"):
-            raise GraphError(f"The mapping run in {folder} did not finish. Map the tables again.")
-        if folder and (runs := sorted(folder.glob("*/eval_metrics.json"))):
-            raise GraphError(f"{folder} holds mapping runs. Open one, such as {runs[-1].parent}.")
+    """A run is known by its files, so that its confirmed answers and its cache are theirs."""
+    if not os.path.isdir(place := os.path.expanduser(location)):
         return [location]
-    from kgagents.mapping.run.execution import GRAPH_FILE, VOCABULARY_FILE
-
-    files = [folder / GRAPH_FILE, folder / VOCABULARY_FILE]
-    return list(map(str, files)) if all(map(os.path.isfile, files)) else [location]
+    if not (files := run_files(Path(place))) and (runs := runs_in(Path(place))):
+        raise GraphError(f"{place} holds mapping runs. Open one, such as {runs[-1]}.")
+    return list(map(str, files)) or [location]
 
 
 def _wrapped(wrapper: Any, options: Mapping[str, Any]) -> dict[str, object]:  # noqa: ANN401

@@ -127,7 +127,8 @@ def _by_federation(setting: Setting, question: str) -> Answer:
     from kgagents.federation.pipeline import ask_federation
 
     given = (setting.config, setting.model, setting.on_step)
-    return ask_federation(setting.federation, question, *given, tools=setting.tools)
+    answer = ask_federation(setting.federation, question, *given, tools=setting.tools)
+    return confirmable(answer, question)
 
 
 def _system_identity(setting: Setting) -> Identity:

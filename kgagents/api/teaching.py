@@ -12,8 +12,10 @@ from functools import partial
 from typing import Any, cast
 
 from ..core.errors import InputError
+from ..federation.federation import Federation, parts_of
 from ..knowledge.answer import Answer
 from ..knowledge.graph import KnowledgeGraph, opened_of
+from ..knowledge.opened import OpenGraph
 from ..planner.rank import examples
 from ..planner.rank.weights import adaptation_path
 from ..scoring.files import RecordSource
@@ -37,6 +39,10 @@ def confirmable(answer: Answer, question: str, before: str = "") -> Answer:
         if follow_up
         else None,
     )
+
+
+def _pupil(graph: KnowledgeGraph | Federation) -> OpenGraph:
+    return parts_of(graph).anywhere if isinstance(graph, Federation) else opened_of(graph)
 
 
 def _is_pair(item: object) -> bool:
@@ -76,13 +82,11 @@ def adapt(graph: KnowledgeGraph, questions: "RecordSource | None" = None) -> int
     )
 
 
-def forget(graph: KnowledgeGraph, questions: str | Iterable[str] | None = None) -> int:
+def forget(graph: KnowledgeGraph | Federation, questions: str | Iterable[str] | None = None) -> int:
     """Drop what was taught for some questions, or for all, and return how many there were.
 
     Forgetting all also undoes `adapt`.
     """
     if questions is None:
-        adaptation_path(opened_of(graph)).unlink(missing_ok=True)
-    return examples.forget(
-        opened_of(graph), [questions] if isinstance(questions, str) else questions
-    )
+        adaptation_path(_pupil(graph)).unlink(missing_ok=True)
+    return examples.forget(_pupil(graph), [questions] if isinstance(questions, str) else questions)

@@ -14,6 +14,7 @@ from ..core.callables import Code
 from ..core.config import ConfigSource, load_config
 from ..core.errors import InputError
 from ..core.files import demo_folder
+from ..federation.catalogue.joins import read_joins
 from ..federation.catalogue.members import MemberSource, read_members
 from ..federation.federation import Federation
 from ..knowledge.answer import Answer
@@ -43,13 +44,22 @@ def demo() -> KnowledgeGraph:
     return open(demo_folder() / "missions.ttl")
 
 # %% ../../nbs/api/03_verbs.ipynb #58b220ae
-def federate(members: "MemberSource | None" = None, *, config: ConfigSource = None) -> Federation:
+def federate(
+    members: "MemberSource | None" = None,
+    *,
+    joins: Sequence[Sequence[str]] | None = None,
+    forbidden_joins: Sequence[Sequence[str]] | None = None,
+    config: ConfigSource = None,
+) -> Federation:
     """Open endpoints and files to be asked together; by default, the illustrative demo shards.
 
     `members` maps names to URLs or files, or is a folder of graphs, or a YAML or JSON catalogue.
+    `joins` are pairs of properties with the same codes or names. `forbidden_joins` are pairs of
+    properties, or of members, that must not be joined.
     """
-    listed = read_members(demo_folder() / "shards" if members is None else members)
-    return Federation(listed, load_config(config))
+    source = demo_folder() / "shards" if members is None else members
+    listed = read_members(source)
+    return Federation(listed, load_config(config), read_joins(source, joins, forbidden_joins))
 
 
 def ask(

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ..api.proposers import Model, chosen_model, grisp_folder, with_model
 from ..api.tasks import task_named
+from ..api.verbs import federate
 from .jobs.federated import Federating, federated_cases
 from .jobs.own_parts import OwnParts, own_parts
 from .jobs.tasks import Performing, Rescoring, output_line
@@ -35,7 +36,6 @@ from ..core.errors import Error, InputError
 from ..core.settings import Config, GraphConfig
 from ..core.task_names import DEFAULT_TASK, TASK_NAMES
 from ..core.watching import progress
-from ..federation.catalogue.members import read_members
 from ..federation.federation import Federation
 from ..graph.sources import digest
 from ..knowledge.graph import KnowledgeGraph
@@ -95,7 +95,7 @@ def _job(task: Task, pool: GraphPool, case: Case, own: OwnParts, *, is_scored: b
 
 
 def _federated(source: object, config: Config) -> Federation:
-    return source if isinstance(source, Federation) else Federation(read_members(source), config)  # type: ignore[arg-type]
+    return source if isinstance(source, Federation) else federate(source, config=config)  # type: ignore[arg-type]
 
 
 def benchmark(

@@ -13,17 +13,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from ..core.arguments import explaining
-from ..core.errors import ConfigError, InputError, QueryError
+from ..core.errors import ConfigError, InputError
 from ..core.settings import Config
 from .catalogue.catalogue import Catalogue, open_catalogue
-from .catalogue.members import Member, name_from_url
+from .catalogue.joins import Joins
+from .catalogue.members import Member
 from .discovery.relevance import Ranker
-from .discovery.sketches import Sketches
+from .discovery.sketches import Sketch, Sketches
 from .queries.engine import Engine
-from ..graph.guard import replaced, service_targets
-from ..graph.prefixes import Prefixes
-from ..graph.terms import Result, iri_text
-from ..graph.tokens import declared_prefixes, tokenize
+from ..graph.terms import Result
 from ..knowledge.tables import result_frame
 from ..query import ir
 from ..query.parsing import parse_query
@@ -44,6 +42,11 @@ class OpenFederation:
         """Built on the first question."""
         return Ranker(self.catalogue)
 
+    @property
+    def anywhere(self) -> Sketch:
+        """A graph for what concerns no member in particular, such as the confirmed answers."""
+        return self.sketches.of(list(self.catalogue.profiles)[:1])
+
     def check(self, config: Config) -> None:
         """Refuse a config that differs in a setting which was fixed when this was opened."""
         if self.is_closed and self.catalogue.host:
@@ -62,21 +65,6 @@ class OpenFederation:
         listed = list(self.catalogue.profiles) if names is None else names
         return parse_query(self.catalogue.prefixes(listed).declare(sparql))
 
-    def member_at(self, url: str) -> str:
-        """Return the member that has an address, or had it on another host or port."""
-        return self.catalogue.names.get(url) or name_from_url(url)
-
-    def readdressed(self, sparql: str) -> str:
-        """Return a query that was written elsewhere with today's addresses of the members."""
-        tokens, changes = tokenize(sparql), []
-        prefixes = Prefixes(declared_prefixes(tokens))
-        for _, target in service_targets(tokens):
-            name = self.member_at(prefixes.expand(target.text) or "http://unknown")
-            if name not in self.catalogue.addresses:
-                raise QueryError(f"The query asks {name}, which is not a member.")
-            changes.append((target, iri_text(self.catalogue.addresses[name])))
-        return replaced(sparql, changes)
-
     def run(self, sparql: str, timeout: float | None = None) -> Result:
         """Return the whole result of a query whose SERVICE blocks name members."""
         return self.engine.run(self.parse(sparql), timeout)
@@ -90,8 +78,10 @@ class OpenFederation:
 class Federation:
     """Endpoints and files that are asked together. Make one with `kgagents.federate`."""
 
-    def __init__(self, members: Sequence[Member], config: Config) -> None:
-        self._opened = OpenFederation(open_catalogue(members, config))
+    def __init__(
+        self, members: Sequence[Member], config: Config, joins: Joins | None = None
+    ) -> None:
+        self._opened = OpenFederation(open_catalogue(members, config, joins))
         host = self._opened.catalogue.host
         self._stop_hosting = weakref.finalize(self, host.close if host else bool)
 
@@ -119,11 +109,14 @@ class Federation:
 
     @property
     def links(self) -> "pd.DataFrame":
-        """A row for each way in which two members join."""
+        """A row for each way in which two members join, with the evidence for it."""
         import pandas as pd
 
-        columns = ["source", "target", "kind", "property", "key", "share"]
-        return pd.DataFrame(map(vars, self._opened.catalogue.links), columns=columns)
+        columns = ["source", "target", "kind", "property", "key", "share", "evidence", "declared"]
+        rows = (
+            vars(link) | {"declared": link.is_declared} for link in self._opened.catalogue.links
+        )
+        return pd.DataFrame(rows, columns=columns)
 
     @explaining
     def query(self, sparql: str, *, timeout: float | None = None) -> "pd.DataFrame":
@@ -134,10 +127,12 @@ class Federation:
 
     @explaining
     def refresh(self, name: str) -> None:
-        """Inventory one endpoint again, after its data has changed."""
+        """Profile one endpoint again, after its data has changed."""
         old = self._opened
         members = list(old.catalogue.members.values())
-        self._opened = OpenFederation(Catalogue(members, old.config, old.catalogue.host, [name]))
+        self._opened = OpenFederation(
+            Catalogue(members, old.config, old.catalogue.host, [name], old.catalogue.given_joins)
+        )
         old.close()
 
     def close(self) -> None:
@@ -154,7 +149,9 @@ class Federation:
 
     def __reduce__(self) -> tuple[object, ...]:
         members = list(self._opened.catalogue.members.values())
-        return _reopened, (pickle.dumps((members, self._opened.config)),)
+        return _reopened, (
+            pickle.dumps((members, self._opened.config, self._opened.catalogue.given_joins)),
+        )
 
     def __repr__(self) -> str:
         catalogue = self._opened.catalogue

@@ -130,6 +130,15 @@ class _Run:
             self.stages.lacking = f"No query that was tried found anything. {fault.text}"
         return None
 
+    def gap(self, outcome: _Outcome | None) -> str:
+        if outcome is None:
+            return self.stages.gap(self.choices[0].core) if self.choices else ""
+        if not outcome.draft.candidate or outcome.draft.candidate.example:
+            return ""
+        return self.stages.gap(
+            members_of(outcome.draft.query, self.catalogue)[:1], outcome.draft.candidate
+        )
+
     def baseline(self) -> _Outcome | None:
         if self.stages.consultant is None:
             raise ConfigError("The baseline is a model writing SPARQL in one go. Name a model.")
@@ -187,11 +196,11 @@ def _closing(run: _Run, title: str, text: str) -> Step:
 def run_given(federation: Federation, sparql: str | None, trace: Trace) -> Answer:
     """Return the answer that a federated query from elsewhere gives."""
     parts = parts_of(federation)
-    anywhere = parts.sketches.of(list(parts.catalogue.profiles)[:1])
+    anywhere = parts.anywhere
     if sparql is None:
         return make_answer(anywhere, None, None, trace=trace, text="No query was given.")
     try:
-        query = parts.parse(parts.readdressed(sparql))
+        query = parts.parse(parts.catalogue.readdressed(sparql))
         result = parts.engine.run(query, tell=partial(record, trace))
     except QueryError as error:
         record(trace, Step("query", "Federated query", sparql=sparql, error=str(error)))
@@ -226,13 +235,18 @@ def ask_federation(
         consultant = Consultant(model, config, trace, tools) if model else None
         run = _Run(Stages(parts, question, config, trace, consultant, after))
         outcome = run.baseline() if config.federation_mode == "baseline" else run.refined()
-        if outcome is None:
+        gap = run.gap(outcome)
+        # Among few members, a word that only a stranger has is no accident.
+        if outcome is None or (gap and outcome.draft.candidate and parts.catalogue.is_small):
             reason = run.stages.lacking or "No member matches the question."
-            text = f"{reason} {_left_out(run)}".strip()
+            reasons = [gap] if gap and parts.catalogue.is_small else [reason, gap]
+            text = " ".join(filter(None, [*reasons, _left_out(run)]))
             record(trace, _closing(run, "No answer", text))
-            anywhere = parts.sketches.of(list(parts.catalogue.profiles)[:1])
-            return make_answer(anywhere, None, None, trace=trace, text=text)
-        others = []
+            partly = [_answer(run, outcome, follow_up)] if outcome else []
+            return make_answer(
+                parts.anywhere, None, None, trace=trace, text=text, alternatives=partly
+            )
+        outcome, others = replace(outcome, doubt=f"{outcome.doubt} {gap}".strip()), []
         for draft in run.waiting[:2]:
             with suppress(QueryError):  # another reading is not worth the answer
                 others.append(_answer(run, run.tried(draft, is_told=False), follow_up))

@@ -7,7 +7,9 @@ __all__ = ['Draft', 'Stages']
 
 # %% ../../nbs/federation/02_stages.ipynb #27478d03
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -15,6 +17,7 @@ from ..core.errors import EndpointError, QueryError, QueryTimeout
 from ..core.settings import Config
 from ..core.trace import Step, Trace, record
 from .discovery.choices import Choice, connected, discover
+from .discovery.gaps import gap
 from .discovery.relevance import Relevance
 from .federation import OpenFederation
 from .model.plans import read_plan
@@ -26,9 +29,11 @@ from kgagents.federation.model.requests import (
     trimming,
 )
 from .model.summaries import summary
+from .queries.placement import members_of
 from ..llm.salvage import written_query
 from ..planner.planning import propose
 from ..planner.rank.candidates import Candidate
+from ..planner.rank.examples import Example, similar_examples
 from ..query import ir
 from ..query.parsing import parse_query
 
@@ -73,6 +78,37 @@ class Stages:
         words = expansion(model, self.question) if model else ""
         return self.federation.ranker.relevance(self.question, self.config.discovery_signals, words)
 
+    @cached_property
+    def examples(self) -> list[Example]:
+        """The confirmed answers that are most like the question."""
+        if not self.federation.sketches.examples.exists():
+            return []
+        return similar_examples(self.federation.anywhere, self.question, self.config.num_examples)
+
+    def gap(self, names: Sequence[str], candidate: Candidate | None = None) -> str:
+        """Say if the question, or what a reading makes little of, needs a missing link."""
+        words: Iterable[str] = self.relevance.by_word
+        if candidate:
+            doubts = re.findall(r"\w+", " ".join([*candidate.ignored, *candidate.cautions]).lower())
+            words = [word for word in words if word in doubts]
+        return gap(self.federation.catalogue, self.relevance, names, words)
+
+    def _confirmed(self, sparql: str) -> ir.Query:
+        return parse_query(self.federation.catalogue.readdressed(sparql))
+
+    def _recalled(self) -> list[Draft]:
+        """Return the query of a confirmed answer that fits, if need be with other names in it."""
+        for example in self.examples if self.after is None else ():
+            with suppress(QueryError):  # its member has left
+                names = tuple(
+                    members_of(self._confirmed(example.sparql), self.federation.catalogue)
+                )
+                sketch = self.federation.sketches.of(names)
+                for one in propose(sketch, self.question, limit=1).candidates:
+                    if one.example:
+                        return [Draft(self._confirmed(one.sparql), names, one, one.confidence)]
+        return []
+
     def discovery(self, fault: str = "") -> list[Choice]:
         """Return the sets of members to try, best first."""
         catalogue, by_links = self.federation.catalogue, "links" in self.config.discovery_signals
@@ -106,6 +142,7 @@ class Stages:
         """Return what a model is told of the question and some members."""
         catalogue, values = self.federation.catalogue, self.relevance.values
         text = f"Question: {self.question}\n\n{summary(catalogue, names, values)}"
+        text += "".join(f"\n\nConfirmed: {one.question}\n{one.sparql}" for one in self.examples)
         model = None if whole else self.model_for("schema")
         kept = trimming(model, text, catalogue.prefixes(names).expand) if model else None
         return (
@@ -116,6 +153,8 @@ class Stages:
 
     def planned(self, choices: Sequence[Choice]) -> list[Draft]:
         """Return the planner's readings in all `choices`, best first."""
+        if recalled := self._recalled():
+            return recalled
         found: list[tuple[float, Draft]] = []
         total = 0.0
         for choice in choices:
@@ -132,7 +171,7 @@ class Stages:
                 continue
             prior = math.exp(_SHARPNESS * (choice.score - choices[0].score))
             total += prior * (proposal.candidates[0].confidence + 0.01)
-            for candidate in proposal.candidates:
+            for candidate in (one for one in proposal.candidates if not one.example):
                 try:
                     query = sketch.placer.place(candidate.query or parse_query(candidate.sparql))
                 except (EndpointError, QueryTimeout):

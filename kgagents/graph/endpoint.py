@@ -22,7 +22,7 @@ from .guard import guard_services, query_form
 from .paging import Pageable, pageable
 from .responses import NoResultError, parse_results, parse_triples
 from .terms import Result, Row
-from .web import Reply, has_expired, public_url, send
+from .web import NoEndpoint, Reply, has_expired, public_url, send
 
 # %% ../../nbs/graph/07_endpoint.ipynb #15bfddaf
 MAX_GET_CHARACTERS = 2000
@@ -184,12 +184,12 @@ class Endpoint:
         try:
             result = (parse_triples if has_triples else parse_results)(reply.body, reply.media_type)
         except NoResultError:
-            raise EndpointError(
+            raise NoEndpoint(
                 f"What {self.address} sent is not SPARQL results. Check the address and the "
                 f"query. It starts: {self._quote(reply.body, 300)}"
             ) from None
         except ValueError:
-            raise EndpointError(
+            raise (EndpointError if "sparql" in reply.media_type else NoEndpoint)(
                 f"The result from {self.address} is cut off or broken, which a server's own time "
                 f"limit often causes. Narrow the query. It ends: {self._quote(reply.body, -160)}"
             ) from None
@@ -254,11 +254,11 @@ class Endpoint:
             raise QueryError(f"{self.address} rejected the query. {detail}".strip())
         if reply.status != 200:
             advice = "Try again later." if reply.status > 428 else "Check the address."
-            raise EndpointError(
+            raise (NoEndpoint if reply.status == 406 else EndpointError)(
                 f"{self.address} answered HTTP {reply.status}. {advice} {detail}".strip()
             )
         if is_page:
-            raise EndpointError(
+            raise NoEndpoint(
                 f"{self.address} sent a web page, not SPARQL results. "
                 "Check the address: endpoints often end in /sparql."
             )

@@ -38,7 +38,9 @@ def query_form(sparql: str) -> str:
         > MAX_QUERY_NESTING
     ):
         raise QueryError(f"The query nests brackets over {MAX_QUERY_NESTING} deep. Flatten it.")
-    keywords = [token.keyword for token in tokens if token.keyword not in ("", "PREFIX", "BASE")]
+    keywords = [
+        token.keyword for token in tokens if token.keyword not in ("", "PREFIX", "BASE", "VERSION")
+    ]
     if update := next((keyword for keyword in keywords if keyword in _UPDATES), None):
         raise QueryError(f"Graphs are read-only, so {update} is refused. Use SELECT or ASK.")
     if not keywords or keywords[0] not in _FORMS:

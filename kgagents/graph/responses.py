@@ -48,6 +48,9 @@ def _from_json(cell: dict[str, Any] | None) -> Term | None:
         return None
     if cell["type"] == "uri":
         return iri(cell["value"])
+    if cell["type"] == "triple":
+        parts = (_from_json(cell["value"][part]) for part in ("subject", "predicate", "object"))
+        return literal(f"<<( {' '.join(term_text(part) for part in parts if part)} )>>")
     if cell["type"] == "bnode":
         return Term("blank", cell["value"])
     return literal(str(cell["value"]), cell.get("datatype"), cell.get("xml:lang"))

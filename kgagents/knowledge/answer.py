@@ -92,9 +92,9 @@ class Answer:
         return self._follow_up(checked_question(question))
 
     def confirm(self) -> None:
-        """Store this answer with its graph as the right one, for the planner and for models."""
+        """Store this answer as the right one, for the planner and for models."""
         if self._confirm is None:
-            raise InputError("Only an answer with a query on one graph can be confirmed.")
+            raise InputError("Only an answer with a query can be confirmed.")
         self._confirm()
 
     @property

@@ -18,7 +18,7 @@ from typing import cast
 
 from ..core.errors import ConfigError, InputError, suggestion
 from ..core.settings import Config, GraphConfig, IndexKind, SearchOptions
-from ..graph.connection import Connection, connect, is_url
+from ..graph.connection import Connection, connect, place_of
 from ..graph.large import LargeProfile
 from ..graph.sources import digest
 from ..graph.store import python_process
@@ -102,10 +102,7 @@ class OpenGraph:
         only = self.large.survey.languages if self.large else ()
         languages = only or options.languages
         self.naming = Naming(self.schema.properties, chosen, languages, variants, unindexed, only)
-        self._places = tuple(
-            place if is_url(place) else str(Path(place).expanduser().resolve())
-            for place in options.source
-        )
+        self._places = tuple(map(place_of, options.source))
         self.named_indices = named_indices(options)
         self.label_properties = self.naming.label_properties
         self.labels = Labels(connection.backend, self.naming, is_local=not connection.address)

@@ -37,7 +37,9 @@ Served = tuple[str, Path, dict[str, str]]
 
 
 @contextmanager
-def virtuoso(library: Path, ini: str = "/etc/virtuoso-opensource-7/virtuoso.ini") -> Iterator[Served]:
+def virtuoso(
+    library: Path, ini: str = "/etc/virtuoso-opensource-7/virtuoso.ini"
+) -> Iterator[Served]:
     folder, sql, http = library.with_suffix(".virtuoso"), free_port(), free_port()
     folder.mkdir(exist_ok=True)
     settings = Path(ini).read_text().replace("/var/lib/virtuoso-opensource-7/db", str(folder))
@@ -87,7 +89,9 @@ def asked(source: object, triples: int, new: dict[str, str]) -> None:
     for case in questions(triples):
         answer = kga.ask(graph, case["question"])
         seconds, requests = time.perf_counter() - started, getattr(backend, "requests", 0) - before
-        gold = re.sub(r"(?<=[ /]):(\w+)", rf"<{TERMS}\1>", case["sparql"].replace(" a ", f" <{TYPE}> "))
+        gold = re.sub(
+            r"(?<=[ /]):(\w+)", rf"<{TERMS}\1>", case["sparql"].replace(" a ", f" <{TYPE}> ")
+        )
         gold = re.sub(r"<(\S+?)>", lambda old: f"<{new.get(old[1], old[1])}>", gold)
         expected = opened_of(graph).run(gold).lexical_rows()
         assert expected, f"The graph is not whole: {gold}"

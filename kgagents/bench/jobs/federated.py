@@ -71,7 +71,7 @@ class _GoldGraph:
                 "The gold query is for one merged graph. State the question's `answers`, or put "
                 "each triple in a SERVICE block such as <http://localhost/MEMBER/sparql>."
             )
-        return self._parts.run(self._parts.readdressed(sparql))
+        return self._parts.run(self._parts.catalogue.readdressed(sparql))
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         return self._labels.stated(iris) if self._labels else {}
@@ -103,7 +103,9 @@ class Federating:
 
     def run(self, case: Case, model: LanguageModel | None) -> Record:
         """Return the scored record of a question."""
-        gold = [self._parts.member_at(url) for url in service_urls(case.given.get("sparql"))]
+        gold = [
+            self._parts.catalogue.member_at(url) for url in service_urls(case.given.get("sparql"))
+        ]
         self._parts.ranker.relevance("warm", self._config.discovery_signals)  # no part of latency
         if self._config.federation_mode == "discovery":
             return self._discovered(case, model, gold)

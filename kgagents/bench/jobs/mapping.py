@@ -24,14 +24,13 @@ from ...core.config import ConfigSource, validated
 from ...core.errors import Error, InputError, QueryError
 from ...core.files import read_json
 from ...core.settings import Config, GraphConfig
-from ...graph.sources import SourceFile, fingerprint
+from ...graph.sources import GRAPH_FILE, SourceFile, fingerprint
 from ...graph.terms import Result, local_name
 from ...knowledge.opened import OpenGraph, open_graph
 from ...llm.chat import LanguageModel
 from ...llm.providers import connect
 from ...mapping.model.roles import ROLES, role_config
 from ...mapping.plan.ontology import load_rdf
-from ...mapping.run.execution import GRAPH_FILE
 from ...mapping.run.pipeline import MappingRun, run_pipeline
 from ...mapping.tables.tables import named_sources, slug
 from ...scoring.cases import chosen_cases

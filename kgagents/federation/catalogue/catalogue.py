@@ -6,6 +6,7 @@
 __all__ = ['Catalogue', 'open_catalogue']
 
 # %% ../../../nbs/federation/catalogue/06_catalogue.ipynb #ae74b3ff
+import json
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -33,14 +34,20 @@ from kgagents.federation.catalogue.inventories import (
     read_sample,
     write_profile,
 )
-from .links import Link, find_links, kinship
-from .members import Member, service_address
+from .joins import Joins, all_links, spelled_out
+from .links import Link, kinship
+from .members import Member, name_from_url, service_address
 from ...graph.cache import Edition, built_once
+from ...graph.connection import place_of
+from ...graph.datasets import find_data
 from ...graph.endpoint import Endpoint
+from ...graph.guard import replaced, service_targets
 from ...graph.prefixes import Prefixes, invent_prefixes
 from ...graph.profile import Profile
+from ...graph.sample import Sample
 from ...graph.sources import digest
 from ...graph.terms import Result, Term, iri_text, name_from_iri, values_text
+from ...graph.tokens import declared_prefixes, tokenize
 
 # %% ../../../nbs/federation/catalogue/06_catalogue.ipynb #30de8201
 _CONCURRENCY = 8
@@ -52,21 +59,34 @@ def _profiled(
     if member.is_remote:
         place: object = client.identity
     else:
-        place = sorted(str(Path(source).resolve()) for source in member.source)
+        place = sorted(map(place_of, member.source))
     limit = config.member_sample_triples
-    sample = Profile(client).sample(limit) if refresh else None
+
+    def sampled() -> Sample:
+        if member.is_remote:
+            find_data(client)
+        return Profile(client).sample(limit)
+
+    def write(draft: Path) -> None:
+        write_profile(draft, sample or sampled(), member)
+        write_atomically(draft / "dataset.json", json.dumps(client.dataset))
+
+    sample = sampled() if refresh else None
     edition = Edition(
         f"member-{digest(place)}", digest(content, limit, member.languages), refresh=refresh
     )
     # Hundreds of leases would use up the process's files, so old samples are left for readers.
-    return built_once(
-        edition.folder / "profile",
-        lambda draft: write_profile(draft, sample or Profile(client).sample(limit), member),
-    )
+    folder = built_once(edition.folder / "profile", write)
+    if (folder / "dataset.json").exists():
+        client.dataset = [
+            (key, name) for key, name in json.loads(read_text(folder / "dataset.json"))
+        ]
+    return folder
 
 # %% ../../../nbs/federation/catalogue/06_catalogue.ipynb #3b953d8e
 _LINKS = TypeAdapter(tuple[list[Link], dict[str, list[str]]])
 _PROBED = 500
+_FEW = 16
 
 
 class Catalogue:
@@ -78,6 +98,7 @@ class Catalogue:
         config: Config,
         host: Host | None,
         refresh: Collection[str] = (),
+        joins: Joins | None = None,
     ) -> None:
         self.members, self.config, self.host = {one.kg: one for one in members}, config, host
         for name in set(refresh) - self.members.keys():
@@ -95,11 +116,16 @@ class Catalogue:
         self.labels = {
             k: v for profile in self.profiles.values() for k, v in profile.labels.items()
         }
+        self.given_joins = self.joins = joins or Joins()
+        if joins and (joins.declared or joins.forbidden):
+            self.joins = spelled_out(joins, self.profiles, self.prefixes(list(self.profiles)))
+        self.is_small = len(self.members) <= _FEW
         self.fingerprint = digest(
             [
                 (n, p.fingerprint, self.members[n].description, self.members[n].answered)
                 for n, p in self.profiles.items()
-            ]
+            ],
+            *[self.joins] * (self.joins != Joins()),
         )
         self.edition = Edition(f"federation-{digest(sorted(self.members))}", self.fingerprint)
         stored = built_once(self.edition.folder / "links", self._link)
@@ -112,10 +138,11 @@ class Catalogue:
 
     @cached_property
     def neighbours(self) -> dict[str, list[tuple[str, bool]]]:
-        """The members that each one joins, and whether by more than strangers' equal values."""
+        """The members that each one joins, and whether that can be no coincidence in a crowd."""
         found: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)
         for link in sorted(self.links, key=lambda link: link.kind == "key"):
-            is_firm = link.kind != "key" or kinship(link.source, link.target) > 0
+            is_firm = link.kind != "key" or link.is_declared or self.is_small
+            is_firm = is_firm or kinship(link.source, link.target) > 0
             found[link.source].append((link.target, is_firm))
             found[link.target].append((link.source, is_firm))
         return dict(found)
@@ -127,6 +154,21 @@ class Catalogue:
         except QueryError as error:
             kind = type(error) if type(error) in (QueryError, QueryTimeout) else EndpointError
             raise kind(f"The member {name} gave no result. {error}") from None
+
+    def member_at(self, url: str) -> str:
+        """Return the member that has an address, or had it on another host or port."""
+        return self.names.get(url) or name_from_url(url)
+
+    def readdressed(self, sparql: str) -> str:
+        """Return a query that was written elsewhere with today's addresses of the members."""
+        tokens, changes = tokenize(sparql), []
+        prefixes = Prefixes(declared_prefixes(tokens))
+        for _, target in service_targets(tokens):
+            name = self.member_at(prefixes.expand(target.text) or "http://unknown")
+            if name not in self.addresses:
+                raise QueryError(f"The query asks {name}, which is not a member.")
+            changes.append((target, iri_text(self.addresses[name])))
+        return replaced(sparql, changes)
 
     def label(self, value: str) -> str:
         """Return what a class or a property is called."""
@@ -162,7 +204,7 @@ class Catalogue:
                 for name, future in futures.items():
                     try:
                         self.folders[name] = future.result()
-                    except QueryError as error:
+                    except (QueryError, GraphError) as error:
                         if name in refresh or len(self.unavailable) + 1 == len(futures):
                             raise GraphError(
                                 f"The member {name} cannot be profiled. {error}"
@@ -183,16 +225,20 @@ class Catalogue:
                 yield from self.run(name, f"SELECT DISTINCT ?term {{ {asked} {triple} }}").column()
 
         with progress("Finding links", None, "step"):
-            found = find_links(self.profiles, lambda name: read_sample(self.folders[name]), probe)
+            found = all_links(
+                self.profiles, lambda name: read_sample(self.folders[name]), probe, self.joins
+            )
         write_atomically(folder / "links.json", _LINKS.dump_json(found))
 
 
-def open_catalogue(members: Sequence[Member], config: Config) -> Catalogue:
+def open_catalogue(
+    members: Sequence[Member], config: Config, joins: Joins | None = None
+) -> Catalogue:
     """Host the members that are files, and profile those that are new."""
     local = [member for member in members if not member.is_remote]
     host = Host(local, config) if local else None
     try:
-        return Catalogue(members, config, host)
+        return Catalogue(members, config, host, joins=joins)
     except BaseException:
         if host:
             host.close()

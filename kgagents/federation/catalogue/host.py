@@ -10,6 +10,7 @@ import json
 import os
 import threading
 from collections.abc import Sequence
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, quote, urlsplit
@@ -21,12 +22,13 @@ from ...core.files import read_text, write_atomically
 from ...core.settings import Config
 from ...core.watching import progress
 from .members import Member
-from ...graph.cache import Edition, built_once
+from ...graph.connection import files_of, place_of
 from ...graph.contexts import ContextInliner
 from ...graph.guard import MAX_QUERY_CHARACTERS, query_form
+from ...graph.imports import built_with_companions
 from ...graph.loading import load_file
 from ...graph.responses import results_json, triples_text
-from ...graph.sources import digest, find_files, fingerprint
+from ...graph.sources import SourceFile, digest, fingerprint
 from ...graph.store import LocalStore
 
 # %% ../../../nbs/federation/catalogue/02_host.ipynb #0d964b25
@@ -34,11 +36,9 @@ def _graph_name(name: str) -> str:
     return f"urn:member:{quote(name, '')}"
 
 
-def _build(members: Sequence[Member], config: Config, folder: Path) -> None:
+def _build(files: list[tuple[Member, SourceFile]], config: Config, folder: Path) -> list[str]:
     store, prefixes = pyoxigraph.Store(folder / "data"), dict[str, dict[str, str]]()
-    files = [
-        (member, file) for member in members for file in find_files(member.source, member.format)
-    ]
+    beside: set[Path] = set()
     try:
         with progress(
             "Loading members", sum(f.path.stat().st_size for _, f in files), "B"
@@ -48,11 +48,13 @@ def _build(members: Sequence[Member], config: Config, folder: Path) -> None:
                 graph = pyoxigraph.NamedNode(_graph_name(member.kg))
                 declared = load_file(store, file, member.lenient, contexts, advance, graph)
                 prefixes[member.kg] = declared | prefixes.get(member.kg, {})
+                beside |= contexts.read
             store.flush()
             store.optimize()
     finally:
         del store  # closes it, even while a traceback keeps this frame
     write_atomically(folder / "prefixes.json", json.dumps(prefixes))
+    return sorted(map(str, beside))
 
 # %% ../../../nbs/federation/catalogue/02_host.ipynb #667fda0f
 class Host(ThreadingHTTPServer):
@@ -62,15 +64,16 @@ class Host(ThreadingHTTPServer):
     allow_reuse_address = os.name == "posix"  # on Windows it would take a port that is in use
 
     def __init__(self, members: Sequence[Member], config: Config, port: int = 0) -> None:
-        self.fingerprints = {
-            member.kg: digest(fingerprint(find_files(member.source, member.format)), member.lenient)
-            for member in members
-        }
-        places = sorted(str(Path(place).resolve()) for one in members for place in one.source)
-        self._edition = Edition(f"host-{digest(places)}", digest(sorted(self.fingerprints.items())))
-        folder = built_once(
-            self._edition.folder / "store", lambda draft: _build(members, config, draft)
+        files = {member.kg: files_of(member, config) for member in members}
+        contents = {one.kg: digest(fingerprint(files[one.kg]), one.lenient) for one in members}
+        places = sorted(place_of(place) for one in members for place in one.source)
+        every = [(member, file) for member in members for file in files[member.kg]]
+        self._edition, folder, beside = built_with_companions(
+            f"host-{digest(places)}",
+            digest(sorted(contents.items())),
+            partial(_build, every, config),
         )
+        self.fingerprints = {name: content + beside for name, content in contents.items()}
         self._edition.remove_others()
         self.prefixes: dict[str, dict[str, str]] = json.loads(read_text(folder / "prefixes.json"))
         self.store = LocalStore(folder / "data", (), config)

@@ -32,11 +32,15 @@ Scores = dict[str, float]
 
 @dataclass(frozen=True)
 class Relevance:
-    """`fused` ranks members, best first. `values` are the sampled texts that the question names."""
+    """`fused` ranks members, best first. `values` are the sampled texts that the question names.
+
+    `by_word` says how well each member explains a word, and `evidence` has each of those once.
+    """
 
     fused: Scores
     evidence: list[Scores]
     values: dict[str, list[Item]]
+    by_word: dict[str, Scores]
 
 
 def fuse(rankings: Iterable[Mapping[str, float]]) -> Scores:
@@ -100,7 +104,12 @@ class Ranker:
         rankings = [by_value, self._bm25(terms) if "bm25" in signals else {}]
         rankings.append(self._dense(f"{text} {expansion}") if "dense" in signals else {})
         distinct = {(stem(words[at]), len(found)): found for at, found in evidence.items() if found}
-        return Relevance(fuse(rankings), list(distinct.values()), values)
+        return Relevance(
+            fuse(rankings),
+            list(distinct.values()),
+            values,
+            {words[at]: found for at, found in evidence.items()},
+        )
 
     def _add(self, scores: Scores, strengths: Mapping[str, float], weight: float) -> None:
         # On a scale where a word that only one member has counts 1, however many members there are.

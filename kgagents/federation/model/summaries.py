@@ -83,6 +83,7 @@ def _join(link: Link, prefixes: Prefixes) -> str:
         return f"{link.source} and {link.target} describe the same subjects"
     ending = (
         f"values of {prefixes.shorten(link.key)} in {link.target}"
+        + ", once both are put through LCASE(STR())" * (not link.is_exact)
         if link.key
         else f"subjects of {link.target}"
     )

@@ -8,12 +8,13 @@ __all__ = ['bridges', 'Placer', 'members_of']
 # %% ../../../nbs/federation/queries/02_placement.ipynb #f5f05e9a
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count, groupby
+from itertools import combinations, count, groupby
 
 from ...core.errors import QueryError
 from ..catalogue.catalogue import Catalogue
 from ..catalogue.links import SAME_AS, Link
 from .pushdown import Where, tighten, with_groups
+from ...graph.profile import is_vocabulary
 from ...graph.sources import digest
 from ...graph.terms import TYPE, iri_text
 from ...query import ir
@@ -22,31 +23,59 @@ from ...query import ir
 def bridges(catalogue: Catalogue, names: Sequence[str]) -> dict[str, Link]:
     """Return the links among some members that need a property of their own, by its IRI."""
     return {
-        f"urn:kgagents:bridge:{digest(link.source, link.property, link.target)}": link
+        f"urn:kgagents:bridge:{digest(link.source, link.property, link.target, link.key)}": link
         for name in names
         for link in catalogue.links_of[name]
         if link.kind in ("key", "sameAs") and {link.source, link.target} <= set(names)
     }
 
 
+def _folded_join(
+    link: Link,
+    ends: tuple[ir.Value, ir.Value],
+    addresses: Mapping[str, str],
+    fresh: Iterator[ir.Var],
+) -> ir.Select:
+    """Join on a variable for the folded value, since a filter would compare every pair."""
+    key, sides = next(fresh), []
+    for member, name, end in zip(
+        (link.source, link.target), (link.property, link.key), ends, strict=True
+    ):
+        value = next(fresh)
+        block = ir.Service(ir.Iri(addresses[member]), (ir.Triple(end, ir.Iri(str(name)), value),))
+        sides.append(ir.Group((block, ir.Bind(ir.call("LCASE", ir.call("STR", value)), key))))
+    return ir.Select(tuple(ir.variables(*ends)) or (key,), tuple(sides), distinct=True)
+
+
 def _plain(
-    triple: ir.Triple, joins: Mapping[str, Link], fresh: Iterator[ir.Var]
-) -> list[ir.Triple]:
+    triple: ir.Triple,
+    joins: Mapping[str, Link],
+    addresses: Mapping[str, str],
+    fresh: Iterator[ir.Var],
+) -> list[ir.Pattern]:
     subject, verb, value = triple.subject, triple.predicate, triple.object
     if isinstance(verb, ir.Iri) and (link := joins.get(verb.value)):
         if link.key is None:
             return [ir.Triple(subject, ir.Iri(SAME_AS), value)]
+        # Many members have labels, so a triple alone would not say whose are meant.
+        if (
+            not link.is_exact
+            or is_vocabulary(link.key)
+            or link.key == link.property
+            and link.is_declared
+        ):
+            return [_folded_join(link, (subject, value), addresses, fresh)]
         key = next(fresh)
         return [
             ir.Triple(subject, ir.Iri(str(link.property)), key),
             ir.Triple(value, ir.Iri(link.key), key),
         ]
     if isinstance(verb, ir.Path) and verb.operator == "^":
-        return _plain(ir.Triple(value, verb.parts[0], subject), joins, fresh)
+        return _plain(ir.Triple(value, verb.parts[0], subject), joins, addresses, fresh)
     if isinstance(verb, ir.Path) and verb.operator == "/":
         stops = [subject, *(next(fresh) for _ in verb.parts[1:]), value]
         steps = map(ir.Triple, stops, verb.parts, stops[1:])
-        return [part for step in steps for part in _plain(step, joins, fresh)]
+        return [part for step in steps for part in _plain(step, joins, addresses, fresh)]
     return [triple]
 
 # %% ../../../nbs/federation/queries/02_placement.ipynb #072f8ca8
@@ -78,15 +107,31 @@ class Placer:
             return tuple(
                 t
                 for p in inner
-                for t in (_plain(p, self._joins, fresh) if isinstance(p, ir.Triple) else [p])
+                for t in (
+                    _plain(p, self._joins, self._catalogue.addresses, fresh)
+                    if isinstance(p, ir.Triple)
+                    else [p]
+                )
             )
 
         plain = with_groups(query, spelled_out)
+        self._refuse_forbidden(plain)
         placed = with_groups(plain, lambda where: self._group(where, {}))
         used = {node.endpoint for node in ir.walk(placed) if isinstance(node, ir.Service)}
         if len(used) == 1:
             return with_groups(plain, lambda where: (ir.Service(next(iter(used)), where),))
         return tighten(placed)
+
+    def _refuse_forbidden(self, query: ir.Query) -> None:
+        """The planner finds equal values by itself too."""
+        forbids = self._catalogue.joins.forbids
+        triples = [
+            t for t in ir.walk(query) if isinstance(t, ir.Triple) and isinstance(t.object, ir.Var)
+        ]
+        for one, other in combinations(triples, 2):
+            names = [getattr(triple.predicate, "value", None) for triple in (one, other)]
+            if one.object == other.object and forbids(*names):
+                raise QueryError(f"The join of {names[0]} with {names[1]} is forbidden.")
 
     def _group(self, where: Where, outer: Mapping[ir.Value, set[str]]) -> Where:
         homes, placed = dict(outer), list[ir.Pattern]()

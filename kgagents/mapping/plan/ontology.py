@@ -15,11 +15,11 @@ from typing import Literal
 import pyoxigraph
 
 from ...core.errors import InputError, suggestion
-from ...core.settings import Config
-from ...graph.contexts import ContextInliner
-from ...graph.loading import load_file
+from ...core.settings import Config, GraphConfig
+from ...graph.connection import default_name, files_of
+from ...graph.imports import warn_missing
+from ...graph.loading import load_files
 from ...graph.prefixes import COMMON_PREFIXES, Prefixes, invent_prefixes
-from ...graph.sources import find_files
 from ...graph.terms import OWL, RDF, RDFS, SUBCLASS, TYPE, XSD, local_name, name_from_iri
 
 # %% ../../../nbs/mapping/plan/01_ontology.ipynb #3c6afc67
@@ -312,11 +312,11 @@ def _terms(triples: _Triples) -> tuple[list[str], list[str]]:
 
 
 def load_rdf(locations: Sequence[str], config: Config) -> tuple[pyoxigraph.Store, dict[str, str]]:
-    """Return the triples and prefixes of RDF files in any syntax. Imports are not followed."""
-    store, prefixes = pyoxigraph.Store(), dict[str, str]()
-    for file in find_files(locations):
-        prefixes |= load_file(store, file, False, ContextInliner((), config), bool)
-    return store, prefixes
+    """Return the triples and prefixes of RDF files in any syntax, and of their local imports."""
+    store, options = pyoxigraph.Store(), GraphConfig(source=tuple(locations))
+    loaded = load_files(store, files_of(options, config), options, config)
+    warn_missing(", ".join(map(default_name, locations)), loaded.missing)
+    return store, loaded.prefixes
 
 
 def read_ontology(store: pyoxigraph.Store, declared: Mapping[str, str]) -> Ontology:

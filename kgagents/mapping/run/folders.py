@@ -17,10 +17,11 @@ import pyoxigraph
 from ...core.errors import InputError
 from ...core.files import stamped, write_atomically
 from ...core.settings import Config
+from ...graph.sources import GRAPH_FILE
 from ..checks.questions import Probe
 from ..model.roles import ROLES, role_config
 from ..rml.sources import RML_FILE
-from .execution import GRAPH_FILE, Execution
+from .execution import Execution
 from ..tables.database import Database, texts
 from ..tables.tables import Table
 from kgagents.scoring.mapping import (
