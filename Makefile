@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install -q $(addprefix -c ,$(CONSTRAINTS))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo lab test test-grisp test-llama test-morph test-virtuoso reports lint exported edit
-.PHONY: scale test-release test-versions site surface samples constraints planner
+.PHONY: scale scale-endpoints test-release test-versions site surface samples constraints planner
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -40,6 +40,10 @@ scale: .venv/.dev  ## Measure speed and scale beside the peers, into results/sca
 	mkdir -p results && work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
 		$(BIN)/papermill tools/scale/scale.ipynb results/scale.ipynb --cwd tools/scale \
 		-p work "$$work" -p peer_python $(CURDIR)/.venv/peer/bin/python
+
+scale-endpoints: .venv/.dev  ## Ask a real Virtuoso and a mock Wikibase, with no preparation
+	$(BIN)/python tools/scale/endpoints.py results/endpoints virtuoso 10000000 $(VIRTUOSO_INI)
+	$(BIN)/python tools/scale/endpoints.py results/endpoints wikibase 200000
 
 test-release:  ## Install the last commit from a wheel and from git, elsewhere, and use it
 	$(PYTHON) tools/release.py

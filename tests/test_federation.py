@@ -216,7 +216,7 @@ def test_oxigraph_and_virtuoso_together(tmp_path, expected):
         virtuoso = f"http://127.0.0.1:{http}/sparql?default-graph-uri=urn:bodies"
         while httpx2.get(virtuoso, params={"query": "ASK {}"}, timeout=120).status_code != 200:
             time.sleep(1)
-        client = [Path(program).with_name("isql"), f"127.0.0.1:{sql}", "dba", "dba", load]
+        client = [next(Path(program).parent.glob("isql*")), f"127.0.0.1:{sql}", "dba", "dba", load]
         subprocess.run(client, check=True, capture_output=True)
 
         federation = kga.federate({"missions": oxigraph, "bodies": virtuoso})
@@ -226,6 +226,9 @@ def test_oxigraph_and_virtuoso_together(tmp_path, expected):
         assert missions(answer) == expected and sorted(answer.endpoints) == ["bodies", "missions"]
         assert kga.ask(federation, "Does Titan orbit Saturn?").rows == [("true",)]
         assert kga.ask(federation, "Does Titan orbit Mars?").rows == [("false",)]
-        radii = "SELECT ?b { SERVICE <%s> { ?b ?p ?o } }" % federation.members.url[1]  # noqa: UP031
-        with pytest.raises(kga.EndpointError, match="bodies .* limit of 100 rows"):
-            federation.query(radii)
+        every = "SELECT ?b { SERVICE <%s> { ?b ?p ?o } }" % federation.members.url[1]  # noqa: UP031
+        assert len(federation.query(every)) == sizes["bodies"] > 100
+        far, near = kga.open(virtuoso), kga.open(SHARDS / "bodies.ttl")
+        for question in ("What is the average radius of moons?", "What share of moons orbit Mars?"):
+            there, here = (float(kga.ask(graph, question).rows[0][0]) for graph in (far, near))
+            assert there == pytest.approx(here)

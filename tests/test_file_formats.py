@@ -8,7 +8,8 @@ from xopen import xopen
 
 import kgagents as kga
 
-MOONS = """@prefix : <https://example.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+MOONS = """@prefix : <https://example.org/> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 :titan a :Moon ; rdfs:label "Titan" ; :radius 2575 . :pan a :Moon ; rdfs:label "Pan" ; :radius 14 .
 """
 TURTLE = {"Content-Type": "text/turtle"}
@@ -106,7 +107,7 @@ def test_imports_are_followed_or_said_to_be_missing(tmp_path, caplog):
 @pytest.mark.parametrize("value", ['"泰坦"@zh-classical', '"two\nlines"', r'"\uD83D\uDE00"'])
 def test_whatever_lenient_gets_past_says_so(tmp_path, value):
     (tmp_path / "a.ttl").write_text(f"{MOONS}:titan rdfs:label {value} .", encoding="utf-8")
-    with pytest.raises(kga.GraphError, match="line 3.*lenient=True"):
+    with pytest.raises(kga.GraphError, match="line 4.*lenient=True"):
         kga.open(tmp_path / "a.ttl")
     graph = kga.open(tmp_path / "a.ttl", lenient=True)
     assert kga.ask(graph, "What is the radius of Titan?").rows == [("2575",)]

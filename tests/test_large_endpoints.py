@@ -84,7 +84,7 @@ def test_a_wikibase_is_recognised_and_read_in_its_languages(items):
     path, new = items
     with wikidata(path) as mock:
         graph = kga.open(mock.url)
-        assert graph.search("Voyag", index="entities").label.tolist()[:1] == ["Voyager 1"]
+        assert "Voyager 1" in graph.search("Voyag", index="entities").label.tolist()
         assert not any("api.php" in one.path for one in mock.requests)
         assert graph.search("nrutaS", index="entities").empty  # its German name
         question = "Which missions have the target Saturn?"

@@ -29,8 +29,8 @@ PAIR = ("https://orbit.example/registeredIn", "https://atlas.example/iso")
 
 def members(folder, said=lambda name, code: f'"{code.lower()}"', kinds=7):
     atlas = [
-        f'''atlas:c{code} a atlas:Country ; rdfs:label "{name}"@en, "{name}"@de ; atlas:iso "{code}"@en ;
-        atlas:capital "{capital}" ; atlas:population {people} .'''
+        f'''atlas:c{code} a atlas:Country ; rdfs:label "{name}"@en, "{name}"@de ;
+        atlas:iso "{code}"@en ; atlas:capital "{capital}" ; atlas:population {people} .'''
         for name, code, capital, people in COUNTRIES
     ]
     homes = COUNTRIES[:kinds] * 4 if kinds == 7 else [COUNTRIES[4], COUNTRIES[0]] * 6
@@ -64,7 +64,7 @@ def test_codes_and_names_join_however_they_are_written(tmp_path, said, key):
         assert things(answer) == INDIAN and sorted(answer.endpoints) == ["atlas", "orbit"]
         total = kga.ask(
             federation,
-            "What is the total mass of satellites registered in the country with the capital Tokyo?",
+            "What is the total mass of satellites whose country has the capital Tokyo?",
         )
         assert total.rows == [("330",)]
 

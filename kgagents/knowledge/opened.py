@@ -91,6 +91,7 @@ class OpenGraph:
         self.connection, self.options, self.config = connection, options, config
         self.name, self.folder = connection.name, connection.edition.folder
         self.schema, self.prefixes = connection.schema, connection.prefixes
+        self.is_served = bool(connection.address)
         chosen = [self._property(text) for text in options.label_properties]
         if options.type_property != GraphConfig().type_property:
             self._property(options.type_property, "type_property")

@@ -151,6 +151,7 @@ class Sketch(OpenGraph):
         super().__init__(connection, options, config)
         self.folder, self.placer, self._engine = folder, Placer(catalogue, names), engine
         self._catalogue = catalogue
+        self.is_served = any(catalogue.members[name].is_remote for name in names)
         self.is_whole = all(catalogue.profiles[name].is_whole for name in names)
         self._thread = threading.local()
         if not self.is_whole:

@@ -413,7 +413,7 @@ def draw_atlas(graph: OpenGraph, excerpt: Sequence[Statement] | None = None) -> 
     ):
         triples.setdefault(link.value, []).append((near, far))
     atlas = Atlas(is_whole and graph.is_whole, (schema.type_property, schema.subclass_property))
-    atlas.is_served, typed = bool(graph.connection.address), _sort_nodes(atlas, triples)
+    atlas.is_served, typed = graph.is_served, _sort_nodes(atlas, triples)
     # The W3C's direct mapping of a database.
     columns = sum(name.rpartition("#")[0] in schema.classes for name in triples)
     rows = sum("=" in local_name(str(node)) for node in typed)

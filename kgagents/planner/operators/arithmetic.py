@@ -14,6 +14,7 @@ from itertools import permutations, product
 from operator import or_
 from typing import Any
 
+from ...graph.terms import XSD
 from ..ground.atlas import Atlas
 from ..ground.definitions import elapsed, elapsed_in
 from ..ground.question import first
@@ -96,6 +97,8 @@ class Calculated(Measure):
             return ir.call("ABS", difference) if self.sign == "gap" else difference, patterns + more
         if self.sign in ("/", "%"):
             left = ir.call("*", 100, left) if self.sign == "%" else left
+            if writer.atlas.is_served:  # Virtuoso divides whole numbers without a remainder
+                left = ir.call("*", ir.Lit("1.0", XSD + "decimal"), left)
             return ir.call("/", left, right), [*patterns, *more, ir.Filter(ir.call("!=", right, 0))]
         return elapsed_in(
             self.sign, (self.left.values, self.right.values), left, right

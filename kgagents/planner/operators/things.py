@@ -51,8 +51,9 @@ class IsA(Condition):
         if len(self.kind.types) == 1:
             return [ir.Triple(subject, typing, ir.Iri(self.kind.types[0]))]
         kind = writer.fresh("class")
+        # Virtuoso loses rows of a join with a path, so a server gets a list where there is one.
         if not self.kind.types or (
-            len(self.kind.types) > 8
+            len(self.kind.types) > (500 if writer.atlas.is_served else 8)
             and self.kind.iri
             and writer.atlas.typing[1] in writer.atlas.stored
         ):
