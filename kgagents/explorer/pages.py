@@ -86,6 +86,7 @@ def class_page(source: Source, name: str) -> Json:
     return {
         "title": shown[iri(name)],
         "size": max(shape.size, source.classes().get(name, 0)),
+        "atLeast": not shape.is_counted,
         "subclasses": [shown[iri(value)] for value in below],
         "instances": [shown[term] for term in instances],
         "links": [

@@ -49,6 +49,7 @@ def shape_frame(graph: OpenGraph, shape: Shape, links: list[Link]) -> ShapeFrame
     frame.attrs = {
         "label": labels[shape.kind.iri],
         "instances": shape.size,
+        **({} if shape.is_counted else {"at_least": True}),
         "sampled": shape.sampled,
         "subclasses": [labels[name] for name in below],
     }

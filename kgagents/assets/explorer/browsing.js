@@ -24,7 +24,7 @@ function drawEntity(el, page, app) {
 
 function drawClass(el, page, app) {
   add(el, "div", "heading", page.title.text);
-  add(el, "div", "muted", `${counted(page.size, "instance")} · ${page.title.term[1]}`);
+  add(el, "div", "muted", `${page.atLeast ? "At least " : ""}${counted(page.size, "instance")} · ${page.title.term[1]}`);
   for (const [title, cells] of [["Subclasses", page.subclasses], ["Instances", page.instances]]) {
     if (cells.length) (add(el, "div", "caption", title), addCells(add(el, "div"), cells, app));
   }

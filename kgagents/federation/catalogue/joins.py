@@ -44,13 +44,11 @@ class Joins:
 
 
 def _pairs(name: str, given: object) -> Pairs:
-    match given:
-        case None:
-            return ()
-        case [*pairs] if all(
-            isinstance(pair, list | tuple) and [*map(type, pair)] == [str, str] for pair in pairs
-        ):
-            return tuple((first, second) for first, second in pairs)
+    pairs = given or ()
+    if isinstance(pairs, list | tuple) and all(
+        isinstance(pair, list | tuple) and [*map(type, pair)] == [str, str] for pair in pairs
+    ):
+        return tuple((first, second) for first, second in pairs)
     raise InputError(f"{name} must be a list of pairs, such as [('ex:code', 'geo:iso')].")
 
 

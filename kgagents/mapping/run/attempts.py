@@ -15,6 +15,7 @@ from pathlib import Path
 from ...core.errors import InputError, ModelError, suggestion
 from ...core.files import stamped, write_atomically
 from ...core.trace import Step, record
+from ...graph.sources import GRAPH_FILE, VOCABULARY_FILE
 from ..checks.questions import Probe, generated, grounded
 from ..model.revisions import Reviser
 from ..plan.alignment import Proposal
@@ -23,8 +24,6 @@ from ..plan.plans import Check, Fault
 from ..rml.compiler import compile_plan
 from ..rml.sources import MAPPING_FILE, read_program, sampled
 from kgagents.mapping.run.execution import (
-    GRAPH_FILE,
-    VOCABULARY_FILE,
     Execution,
     Executor,
     record_check,
