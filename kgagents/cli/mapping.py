@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.text import Text
 
 from . import benchmarks, options
-from ..core.errors import Error, InputError
+from ..core.errors import Error, InputError, counted
 from ..core.trace import Step
 from ..ui.terminal import print_frame
 from ..ui.text import visible
@@ -45,7 +45,13 @@ def _print_run(run: "MappingRun", as_json: bool) -> None:
         tables = {name: getattr(run, name).astype(object) for name in ("checks", "review")}
         rows = {name: t.where(t.notna(), None).to_dict("records") for name, t in tables.items()}
         options.print_json(
-            {"folder": str(run.folder), "passed": run.passed, **rows, "metrics": run.metrics}
+            {
+                "folder": str(run.folder),
+                "passed": run.passed,
+                "to_review": run.to_review,
+                **rows,
+                "metrics": run.metrics,
+            }
         )
         return
     console = options.output()
@@ -60,6 +66,10 @@ def _print_run(run: "MappingRun", as_json: bool) -> None:
         )
         for finding in findings:
             console.print(Text(f"  {visible(finding)}"), soft_wrap=True)
+    if run.passed and run.to_review:
+        console.print(
+            Text(f"Passed, with {counted(len(run.to_review), 'choice')} to review.", "yellow")
+        )
     if "edge_f1" in run.metrics:
         console.print(
             f"Edge F1 {run.metrics['edge_f1']}, level 2 F1 {run.metrics['L2_triple_f1']}."
@@ -78,10 +88,11 @@ def _pins(pairs: list[str]) -> dict[str, str | None]:
 def map(
     context: typer.Context,
     tables: Annotated[
-        list[str] | None, typer.Argument(help="CSV, TSV, Excel or Parquet files, or a folder.")
+        list[str] | None,
+        typer.Argument(help="CSV, Excel, Parquet or JSON files, a folder, or a database."),
     ] = None,
     ontology: Annotated[
-        list[str] | None, typer.Option(help="An RDF file of classes and properties.")
+        list[str] | None, typer.Option(help="An RDF file of terms. With none, they are derived.")
     ] = None,
     out: Annotated[Path, typer.Option(help="Where to create the run's folder.")] = Path("runs"),
     mapping: Annotated[
@@ -94,6 +105,12 @@ def map(
         str | None, typer.Option(help="The IRI under which things are named.")
     ] = None,
     language: Annotated[str | None, typer.Option(help="The language tag of text.")] = None,
+    unmatched: Annotated[
+        str, typer.Option(help="keep gives columns that fit no term their own.")
+    ] = "drop",
+    example: Annotated[
+        list[str] | None, typer.Option(help="A run or a graph that uses the ontology.")
+    ] = None,
     model: options.Model = None,
     as_json: options.AsJson = False,
     config: options.ConfigFile = None,
@@ -123,6 +140,7 @@ def map(
     flags = {name: context.params[name] for name in ("base_iri", *Reading.model_fields)}
     flags["delimiter"] = "\t" if delimiter == "\\t" else delimiter
     given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
+    given |= {"unmatched": unmatched, "examples": example or None}
     given = {"model": model, "config": config, **options.parsed_settings(settings), **given}
     request = mapping_request(
         tables or None, ontology or None, out=out, mapping=mapping, questions=questions, asks=asks,

@@ -16,7 +16,7 @@ def report(
     runs: Annotated[
         list[str],
         typer.Argument(
-            help="A run's or a search's folder, or GRASP's output. Several runs are compared."
+            help="A benchmark's, search's or mapping's folder, or GRASP's output, or several."
         ),
     ],
     out: Annotated[
@@ -25,6 +25,11 @@ def report(
     verdicts: Annotated[str | None, typer.Option(help="A file of verdicts on the runs.")] = None,
 ) -> None:
     """Render stored results as one offline HTML page and an executed notebook."""
+    if len(runs) == 1 and Path(runs[0], "eval_metrics.json").is_file():
+        from kgagents.ui.mapping import write_run_page
+
+        print(write_run_page(Path(runs[0]), out))
+        return
     from kgagents.reports.notebooks import render_report
 
     print(out, render_report(runs, out, verdicts), sep="\n")

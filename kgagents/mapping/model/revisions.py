@@ -6,7 +6,7 @@
 __all__ = ['Reviser']
 
 # %% ../../../nbs/mapping/model/04_revisions.ipynb #86d341c7
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,11 +21,15 @@ from ...llm.tools import Arguments, Outcome, Tool
 from ..checks.questions import Probe, terms_in
 from .briefs import ontology_text, parts_text, tables_text, term_line
 from .names import Resolver
-from ..plan.alignment import Proposal, propose_plan, terms_of_columns
+from ..plan.choices import terms_of_columns
+from ..plan.confidence import SURE
 from ..plan.options import Scout
+from ..plan.own_terms import with_own_terms
 from ..plan.plans import Check, Choice, Entity, Link, Plan
+from ..plan.proposals import Proposal
 from ..plan.references import find_references
-from ..tables.profiles import Inclusion, Profile
+from ..tables.overlaps import Inclusion
+from ..tables.profiles import Profile
 from ...text.matcher import words_of
 
 # %% ../../../nbs/mapping/model/04_revisions.ipynb #664e91e0
@@ -83,19 +87,24 @@ class Reviser:
         inclusions: Sequence[Inclusion],
         config: Config,
         models: Mapping[str, LanguageModel],
-        language: str | None,
+        propose: Callable[[Scout], Proposal],
         trace: Trace,
     ) -> None:
         self._scout, self._profiles, self._inclusions = scout, profiles, inclusions
-        self._config, self._models, self._language, self._trace = config, models, language, trace
-        self._ontology, self._resolver = scout.ontology, Resolver(scout.ontology, profiles)
+        self.scout = scout
+        self._config, self._models, self._propose, self._trace = config, models, propose, trace
         self._questions: list[str] = []
         self.problems: list[str] = []
         self.draft = self._planned()
+        if (
+            self._models and self._ontology is not scout.ontology
+        ):  # a model may use the user's own terms too
+            self._scout = Scout(self._ontology, scout.matcher, scout.steering)
 
     def _planned(self) -> Proposal:
-        base = self._config.base_iri
-        proposal = propose_plan(self._scout, self._profiles, self._inclusions, base, self._language)
+        proposal = self._propose(self.scout)
+        self._ontology = with_own_terms(self.scout.ontology, proposal.plan)
+        self._resolver = Resolver(self._ontology, self._profiles)
         rows = [
             [
                 f"{one.table}.{one.column}".rstrip("."),
@@ -202,7 +211,8 @@ class Reviser:
                 with suppress(InputError):
                     links += self._resolver.links([link], entities)
             return Outcome(
-                "Done.", output=Plan(base=plan.base, entities=entities, links=tuple(links))
+                "Done.",
+                output=plan.model_copy(update={"entities": entities, "links": tuple(links)}),
             )
 
         if "entities" not in self._models:
@@ -247,11 +257,11 @@ class Reviser:
         if check.name == "Questions":
             steering = replace(steering, wanted={**steering.wanted, **dict.fromkeys(terms, 0.3)})
         else:
-            sure = {t for c in proposal.choices if (c.confidence or 0) >= 0.6 for t in c.terms}
+            sure = {t for c in proposal.choices if (c.confidence or 1) >= SURE for t in c.terms}
             steering = replace(steering, banned=steering.banned | (terms - sure))
         if steering == self._scout.steering:
             return proposal
-        self._scout = Scout(self._ontology, self._scout.matcher, steering)
+        self._scout = self.scout = Scout(self.scout.ontology, self.scout.matcher, steering)
         self.draft = self._planned()
         return self.draft
 

@@ -141,9 +141,28 @@ class Builder:
         own = [column for column, _ in self._uses(place, "key", "name", "value")]
         return own + [column for child in children for column in self._columns_below(child)]
 
+    def _owners_key(self, place: int, below: Sequence[Column]) -> tuple[str, ...] | None:
+        """A person who is in many rows was still born only once."""
+        if not (parent := self.layout.nodes[place].parent):
+            return None
+        key = self._key(parent) or self._owners_key(parent, below)
+        is_apt = (
+            key
+            and self.profile.columns[key[0]].kind != "iri"
+            and not self.profile.columns[key[0]].separator
+        )
+        return (
+            key
+            if key and is_apt and all(self.profile.fixes(key[0], one.name) for one in below)
+            else None
+        )
+
     def entity(self, place: int, taken: Sequence[str]) -> Entity:
         """Return the entity of a node, under a name that is not `taken`."""
-        kind, key = self.layout.nodes[place].kind, self._key(place)
+        is_chosen = not place and (
+            self.profile.name in self.scout.steering.keyed or self.profile.table.declared.key
+        )
+        kind, key = self.layout.nodes[place].kind, None if is_chosen else self._key(place)
         column = self.profile.columns[key[0]] if key else None
         attributes, below = list(self._attributes(place)), self._columns_below(place)
         # A thing that only the row identifies exists only where something is said of it.
@@ -152,7 +171,7 @@ class Builder:
             name=unused_name(slug(local_name(kind)), taken, "_"),
             table=self.profile.name,
             kind=kind,
-            key=key or self.profile.key,
+            key=key or self._owners_key(place, below) or self.profile.key,
             split=column.separator if column else None,
             key_is_iri=bool(column and column.kind == "iri"),
             when=Condition(columns=tuple(c.name for c in below)) if may_lack else None,

@@ -7,8 +7,9 @@ __all__ = ['Node', 'Layout', 'detours', 'best_layout']
 
 # %% ../../../nbs/mapping/plan/05_layouts.ipynb #5a74df6b
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -16,17 +17,20 @@ from scipy.optimize import linear_sum_assignment
 from kgagents.mapping.plan.options import (
     THRESHOLD,
     Hop,
+    Path,
     Scout,
     Slot,
     header_words,
     language_in,
     table_words,
 )
+from .paths import says_little_directly, ways_through
+from .precedents import Precedents
 from ..tables.profiles import KEY_WORDS, Column, Profile
 from ...text.matcher import words_of
 
 # %% ../../../nbs/mapping/plan/05_layouts.ipynb #5f5d4d24
-_MAX_NODES = 8
+_MAX_NODES, _MAX_ALONG_PATHS = 8, 30
 
 
 @dataclass(frozen=True)
@@ -41,17 +45,38 @@ class Node:
 
 @dataclass(frozen=True)
 class Layout:
-    """`uses` gives each assigned column its node and slot. `others` are the next best roots."""
+    """`uses` gives each assigned column its node and slot. `others` are the next best roots.
+
+    `lead` is how much better it is than any with another root.
+    """
 
     nodes: tuple[Node, ...]
     uses: Mapping[str, tuple[int, Slot]]
     score: float
-    confidence: float = 0.0
+    lead: float = 0.0
     others: tuple[str, ...] = ()
 
 
+def _path(nodes: Sequence[Node], place: int) -> Path:
+    node = nodes[place]
+    return (
+        (*_path(nodes, node.parent), (node.hop, node.kind))
+        if node.parent is not None and node.hop
+        else ()
+    )
+
+
 class _Search:
-    def __init__(self, scout: Scout, profile: Profile, columns: Sequence[Column]) -> None:
+    def __init__(
+        self,
+        scout: Scout,
+        profile: Profile,
+        columns: Sequence[Column],
+        precedents: Precedents | None,
+        refused: Collection[str],
+    ) -> None:
+        self.precedents, self.refused, self.ways = precedents, refused, cache(self._ways)
+        self.is_deep = False
         self.scout, self.ontology = scout, scout.ontology
         self.profile, self.columns = profile, columns
         self.votes = self._votes()
@@ -90,7 +115,47 @@ class _Search:
                 votes[kind] += max(score - 0.25, 0)
         return {kind: vote for kind, vote in votes.items() if vote}
 
+    def _ways(self, root: str, name: str, is_deep: bool) -> dict[Path, list[Slot]]:
+        column, found = self.profile.columns[name], defaultdict(list)
+        if (column.table, name) not in self.scout.steering.pins:
+            shown = self.precedents.ways(self.scout, root, column) if self.precedents else ()
+            for path, slot in (
+                *shown,
+                *(ways_through(self.scout, root, column) if is_deep else ()),
+            ):
+                if slot.score > THRESHOLD:
+                    found[path].append(slot)
+        return dict(found)
+
     def slots(self, nodes: Sequence[Node], place: int, column: Column) -> list[Slot]:
+        slots = self._named_slots(nodes, place, column)
+        if not (self.precedents or self.is_deep):
+            return slots
+        if self.precedents and nodes[0].kind in self.precedents.roots:
+            seen = self.precedents.terms | self.precedents.roots.keys()
+            slots = [
+                s if s.term in seen or s.score > 2 else replace(s, score=0.8 * s.score)
+                for s in slots
+            ]
+        return slots + self.ways(nodes[0].kind, column.name, self.is_deep).get(
+            _path(nodes, place), []
+        )
+
+    def _along_paths(self, nodes: tuple[Node, ...]) -> Iterator[tuple[Node, ...]]:
+        places = {_path(nodes, place): place for place in range(len(nodes))}
+        every = (
+            path
+            for column in self.columns
+            for path in self.ways(nodes[0].kind, column.name, self.is_deep)
+        )
+        for path in dict.fromkeys(path for path in every if path not in places):
+            shared = max(size for size in range(len(path)) if path[:size] in places)
+            longer, parent = nodes, places[path[:shared]]
+            for hop, kind in path[shared:]:
+                longer, parent = (*longer, Node(kind, parent, hop, 0.01)), len(longer)
+            yield longer
+
+    def _named_slots(self, nodes: Sequence[Node], place: int, column: Column) -> list[Slot]:
         node = nodes[place]
         if node.parent is None or node.hop is None:
             return self.scout.slots(column, node.kind, None, None)
@@ -205,8 +270,11 @@ class _Search:
         return total
 
     def grown(self, layout: Layout, bonus: float) -> Layout:
-        while len(layout.nodes) < _MAX_NODES:
-            promises = {n: self._promise(layout, n) for n in self.extensions(layout.nodes)}
+        while len(layout.nodes) < _MAX_ALONG_PATHS:
+            longer = [*self._along_paths(layout.nodes)]
+            longer += self.extensions(layout.nodes) if len(layout.nodes) < _MAX_NODES else ()
+            allowed = (n for n in longer if not any(node.kind in self.refused for node in n[1:]))
+            promises = {n: self._promise(layout, n) for n in allowed}
             tried = sorted((n for n in promises if promises[n] > 0), key=lambda n: -promises[n])[:6]
             best = max(
                 (self.assign(n, bonus) for n in tried), key=lambda o: o.score, default=layout
@@ -253,20 +321,45 @@ def _bonus(scout: Scout, profile: Profile, kind: str, foreign: Mapping[str, str]
     )
 
 
-def best_layout(scout: Scout, profile: Profile, foreign: Mapping[str, str]) -> Layout:
-    """Return the layout of a table. `foreign` has the table that each foreign key leads to."""
-    columns = [column for name, column in profile.columns.items() if name not in foreign]
-    search = _Search(scout, profile, columns)
-    kinds = [*scout.classes(table_words(profile.name))[:6], *search.relevant]
+def best_layout(
+    scout: Scout,
+    profile: Profile,
+    foreign: Mapping[str, str],
+    precedents: Precedents | None = None,
+    doubted: Collection[str] = (),
+    refused: Collection[str] = (),
+) -> Layout:
+    """Return the layout of a table, without the `doubted` columns and the `refused` classes.
+
+    `foreign` has the table that each foreign key leads to.
+    """
+    columns = [
+        column
+        for name, column in profile.columns.items()
+        if not (name in foreign or name in doubted or column.is_made_up)
+    ]
+    search, shown = (
+        _Search(scout, profile, columns, precedents, refused),
+        precedents.roots if precedents else {},
+    )
+    named = scout.classes(words := table_words(profile.name))[:6]
+    kinds = [kind for kind in (*named, *search.relevant, *shown) if kind not in refused] or named
+    is_pinned = any(scout.steering.pins.get((profile.name, name)) for name in profile.columns)
     if pin := scout.steering.pins.get((profile.name, "")):
         kinds = [pin]
-    bonuses = {kind: _bonus(scout, profile, kind, foreign) for kind in kinds}
+    elif (
+        is_pinned and scout.score(words, named[0]) > 0.8
+    ):  # one column does not say what the rows are
+        kinds = [kind for kind in kinds if scout.ontology.suits(kind, named[:1])] or kinds
+    bonuses = {
+        kind: _bonus(scout, profile, kind, foreign) + 0.5 * shown.get(kind, 0) for kind in kinds
+    }
     roots = [search.assign((Node(kind),), bonus) for kind, bonus in bonuses.items()]
     roots.sort(key=lambda layout: -layout.score)
+    search.is_deep = says_little_directly(scout.ontology)
     grown = [search.grown(root, bonuses[root.nodes[0].kind]) for root in roots[:4]]
     best, *rest = sorted(grown, key=lambda layout: -layout.score)
     kinds = [node.kind for node in best.nodes]
     rivals = [layout for layout in rest if layout.nodes[0].kind not in kinds]
     lead = best.score - max([0, *(layout.score for layout in rivals)])
-    confidence = 1.0 if pin else min(0.3 + lead + 0.2 * min(best.score, 1), 0.99)
-    return replace(best, confidence=confidence, others=tuple(one.nodes[0].kind for one in rest))
+    return replace(best, lead=lead, others=tuple(one.nodes[0].kind for one in rest))

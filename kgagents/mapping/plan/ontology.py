@@ -6,6 +6,7 @@
 __all__ = ['SKOS', 'LABEL', 'ALIAS', 'Named', 'Property', 'Ontology', 'load_rdf', 'read_ontology']
 
 # %% ../../../nbs/mapping/plan/01_ontology.ipynb #f76c68d3
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -63,6 +64,7 @@ class Ontology:
     """`above` has each class with all its superclasses; `mentioned` has every IRI in the files.
 
     `counts` holds (class, property, least, most) for each restriction on a number of values.
+    `admitted` terms are from elsewhere, and serve only where a user has pinned them.
     """
 
     classes: Mapping[str, Named] = field(default_factory=dict)
@@ -71,6 +73,7 @@ class Ontology:
     mentioned: frozenset[str] = frozenset()
     counts: tuple[tuple[str, str, int, int | None], ...] = ()
     prefixes: Prefixes = field(default_factory=Prefixes)
+    admitted: frozenset[str] = frozenset()
 
     def is_a(self, kind: str, others: Collection[str]) -> bool:
         """Say whether a class is one of `others`, or below one."""
@@ -89,16 +92,36 @@ class Ontology:
                 below[parent].append(kind)
         return below
 
+    def with_terms(self, terms: Iterable[Named]) -> "Ontology":
+        """Return the ontology with more classes and properties, or with others in their place."""
+        fresh = {term.iri: term for term in terms}
+        properties = {iri: term for iri, term in fresh.items() if isinstance(term, Property)}
+        classes = {iri: term for iri, term in fresh.items() if iri not in properties}
+        return replace(
+            self,
+            classes={**self.classes, **classes},
+            properties={**self.properties, **properties},
+            above={**{iri: frozenset([iri]) for iri in classes}, **self.above},
+            mentioned=self.mentioned.union(fresh),
+        )
+
     def admitting(self, names: Collection[str | None]) -> "Ontology":
-        """Return the ontology with those standard annotation properties that a user has named."""
-        named = {self.prefixes.expand(str(name)) or name for name in names}
-        added = {
-            iri: Property(iri, (name_from_iri(iri),), kind="data", is_minor=True)
-            for iri in (LABEL, ALIAS, RDFS + "comment", SKOS + "prefLabel")
-            if iri in named
-        }
-        properties, mentioned = {**added, **self.properties}, self.mentioned | {*added}
-        return replace(self, properties=properties, mentioned=mentioned)
+        """Return the ontology with the terms of other vocabularies that a user has named.
+
+        An unknown name in one of its own namespaces is a slip, and stays unknown.
+        """
+        known = {*self.classes, *self.properties}
+        spaces = {iri.removesuffix(local_name(iri)) for iri in known} - {RDFS, SKOS}
+        terms: list[Named] = []
+        for name in filter(None, names):
+            iri = self.prefixes.expand(name) or (name if "://" in name else "")
+            if re.fullmatch(r"[^\s<>\"{}|\\^`~$]+", iri) and iri not in known:
+                words, own = (name_from_iri(iri),), local_name(iri)
+                if iri.removesuffix(own) not in spaces:
+                    is_text = iri in (LABEL, ALIAS, RDFS + "comment", SKOS + "prefLabel")
+                    plain = Property(iri, words, kind="data" if is_text else "any", is_minor=True)
+                    terms.append(Named(iri, words) if own[:1].isupper() else plain)
+        return replace(self.with_terms(terms), admitted=frozenset(t.iri for t in terms) - {LABEL})
 
     def short(self, iri: str) -> str:
         """Return an IRI as people and models see it."""

@@ -26,6 +26,7 @@ from kgagents.mapping.plan.plans import (
     Plan,
     entities_of,
     identity,
+    roots_of,
 )
 from .views import Derived, Input, Recipe, View, fetched_name
 from ..tables.tables import Table, slug, unused_name
@@ -82,7 +83,7 @@ class _Rows:
 class _Compiler:
     def __init__(self, plan: Plan, tables: Mapping[str, Table], prefixes: Prefixes) -> None:
         self.plan, self.tables, self.prefixes = plan, tables, _safe_prefixes(prefixes)
-        self.entities = entities_of(plan)
+        self.entities, self.roots = entities_of(plan), roots_of(plan)
         self.used_prefixes: set[str] = set()
         self.views: dict[object, View] = {}
         self.mappings: dict[tuple[str, str], dict[str, Any]] = {}
@@ -98,6 +99,12 @@ class _Compiler:
 
     def address(self, entity: Entity, rows: _Rows, columns: Iterable[str]) -> str:
         root = self.entities[identity(self.plan, entity.name)]
+        pattern = self.plan.patterns.get(root.table) if self.roots[root.table] is root else None
+        pieces = re.split(r"\{(.*?)\}", pattern or "")
+        if pattern and set(pieces[1::2]) == set(root.key):
+            given = dict(zip(root.key, columns, strict=True))
+            pieces[1::2] = [rows.references([given[name]], "") for name in pieces[1::2]]
+            return "".join(pieces)
         if root.key_is_iri:
             return rows.references(columns, "")
         return f"{self.plan.base}{quote(slug(root.name))}/{rows.references(columns, '/')}"

@@ -8,16 +8,19 @@ __all__ = ['Triples']
 # %% ../../../nbs/mapping/rml/06_engine.ipynb #f7444871
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.files import write_atomically
+from ...graph.terms import XSD
+from .functions import call_sql
 from .rules import LANGUAGE_TAG, Rule, TermMap, columns_read
 from .views import require_columns
 from ..tables.database import Database, matches, quoted, text
 from ..tables.profiles import VALID_IRI
-from ..tables.tables import Table
+from ..tables.tables import ITEM_SEPARATOR, Table
 
 # %% ../../../nbs/mapping/rml/06_engine.ipynb #d7adf15d
 def _joined(term: TermMap, row: str, each: str = "{}") -> str:
@@ -66,7 +69,40 @@ def _term(term: TermMap, row: str, base: str, source: str, is_plain: bool = Fals
     return f"""('"' || {value} || ('"'{suffix}))"""
 
 # %% ../../../nbs/mapping/rml/06_engine.ipynb #5ed4615b
+def _argument(term: TermMap) -> str:
+    return _joined(
+        term, "a", "url_encode({})" if term.kind == "iri" and not term.is_reference else "{}"
+    )
+
+
+def _with_calls(table: Table, terms: Iterable[TermMap | None], joined: Iterable[str] = ()) -> str:
+    """Return a table with the columns that functions make, and a row for each item of a list."""
+    parts = [part for term in terms if term for part in term.parts]
+    lists = table.multiple.intersection(
+        [*joined, *(name for part in parts for name in part.pieces[1::2])]
+    )
+    calls = {part.pieces[1]: part.call for part in parts if part.call}
+    relation = f"(SELECT *, rowid FROM {table.relation})" if lists or calls else table.relation
+    for name in map(quoted, sorted(lists)):
+        items = f"coalesce(string_split({name}, {text(ITEM_SEPARATOR)}), [NULL])"
+        relation = f"(SELECT * REPLACE (unnest({items}) AS {name}) FROM {relation})"
+    for name, (function, groups) in calls.items():
+        value = call_sql(function, [[*map(_argument, group)] for group in groups])
+        value = f"unnest({value})" if function == "split" else value
+        relation = f"(SELECT *, {value} AS {quoted(name)} FROM {relation} a)"
+    return relation
+
+
+def _natural(rule: Rule, table: Table) -> Rule:
+    types = {name.casefold(): kind for name, kind in table.declared.types.items()}
+    kind = types.get(rule.object.pieces[1].casefold()) if rule.object.is_natural else None
+    if kind in (None, "", "text") or rule.object.kind != "literal":
+        return rule
+    return replace(rule, object=replace(rule.object, datatype=TermMap("iri", (f"{XSD}{kind}",))))
+
+
 _MAX_PREDICATES = 2000
+_AT_ONCE = 40  # rules; each takes memory of its own, however few rows it has
 _SMALL = 200_000
 
 
@@ -80,12 +116,18 @@ class Triples:
         self, db: Database, rules: list[Rule], sources: Mapping[str, Table], base: str
     ) -> None:
         for source, columns in columns_read(rules).items():
-            require_columns(sources[source].name, sources[source].columns, columns)
+            known = {
+                name.casefold()
+                for name in sources[source].columns
+                if sources[source].declared.types
+            }
+            unknown = (name for name in columns if name.casefold() not in known)  # SQL ignores case
+            require_columns(sources[source].name, sources[source].columns, unknown)
         self.db, self._sources, self._base = db, sources, base
         self._keys: dict[tuple[str, TermMap], bool] = {}
         self._plainness: dict[tuple[str, TermMap], bool] = {}
         self.rules: dict[str, list[Rule]] = defaultdict(list)
-        for rule in rules:
+        for rule in (_natural(one, sources[one.source]) for one in rules):
             for predicate in self._predicates(rule):
                 self.rules[predicate].append(rule)
         self.single: set[str] = set()
@@ -98,7 +140,7 @@ class Triples:
             table, unsafe = self._sources[source], r'["\\\n\r]' if is_text else "[^A-Za-z0-9._~-]"
             cells = [*map(quoted, term.pieces[1::2]), *map(text, term.pieces[::2] * is_text)]
             tests = " OR ".join(f"regexp_matches({cell}, {text(unsafe)})" for cell in cells)
-            is_large = table.rows > _SMALL and bool(tests)
+            is_large = table.rows > _SMALL and bool(tests) and not term.call
             self._plainness[source, term] = is_large and not self.db.has(table.relation, tests)
         return self._plainness[source, term]
 
@@ -113,19 +155,15 @@ class Triples:
             "g": f"' ' || {_iri(rule.graph, 'a', self._base)}" if rule.graph else "''",
         }
         sql = f"SELECT {', '.join(f'{term} AS {name}' for name, term in terms.items())}"
-        sql += f" FROM {self._sources[rule.source].relation} a"
+        own = [rule.subject, rule.predicate, rule.graph, *rule.conditions]
+        children, parents = zip(*rule.joins, strict=True) if rule.joins else ((), ())
+        sql += f" FROM {_with_calls(self._sources[rule.source], own if rule.parent else [*own, rule.object], children)} a"
         if rule.parent:
             equal = (f"a.{quoted(child)} = b.{quoted(parent)}" for child, parent in rule.joins)
-            sql += f" JOIN {self._sources[rule.parent].relation} b ON {' AND '.join(equal)}"
-        own = [
-            *rule.subject.columns,
-            *rule.predicate.columns,
-            *(rule.graph.columns if rule.graph else ()),
-        ]
-        filled = [f"a.{quoted(column)} NOTNULL" for column in own]
-        filled += [
-            f"{'b' if rule.parent else 'a'}.{quoted(c)} NOTNULL" for c in rule.object.columns
-        ]
+            sql += f" JOIN {_with_calls(self._sources[rule.parent], [rule.object], parents)} b ON {' AND '.join(equal)}"
+        filled = [f"a.{quoted(cell)} NOTNULL" for term in own if term for cell in term.cells]
+        filled += [f"lower({_argument(condition)}) = 'true'" for condition in rule.conditions]
+        filled += [f"{'b' if rule.parent else 'a'}.{quoted(c)} NOTNULL" for c in rule.object.cells]
         return f"({sql} WHERE {' AND '.join(filled) or 'true'})"
 
     def _doubts(self, rule: Rule) -> list[str]:
@@ -163,16 +201,22 @@ class Triples:
             tests += [f"p = {text(f'<{predicate}>')}"] * (rule.predicate.constant != predicate)
             where = " AND ".join(tests) or "true"
             selects.append(f"SELECT {columns} FROM {self._rows(rule)} WHERE {where}")
-        is_plain = not others and not first.parent and self._is_key(first.source, first.subject)
+        is_computed = self._sources[first.source].multiple or any(
+            part.call
+            for term in (first.subject, first.object, *first.conditions)
+            for part in term.parts
+        )
+        is_plain = not (others or first.parent or is_computed) and self._is_key(
+            first.source, first.subject
+        )
         union = " UNION ALL ".join(selects)
         self.single.update([predicate] * is_plain)
         return f"({union})" if is_plain else f"(SELECT DISTINCT * FROM ({union}))"
 
     def lexical_forms(self, rule: Rule) -> str:
         """Return SQL for the texts, as v, of the literals that a rule may make."""
-        return (
-            f"(SELECT {_joined(rule.object, 'a')} v FROM {self._sources[rule.source].relation} a)"
-        )
+        table = _with_calls(self._sources[rule.source], [rule.object])
+        return f"(SELECT {_joined(rule.object, 'a')} v FROM {table} a)"
 
     @property
     def skipped(self) -> dict[str, int]:
@@ -190,7 +234,8 @@ class Triples:
         counts: dict[str, int] = defaultdict(int)
         for predicate, rules in self.rules.items():
             for rule in (rule for rule in rules if rule.parent):
-                own, other = (self._sources[str(s)].relation for s in (rule.source, rule.parent))
+                sides = zip((rule.source, rule.parent), zip(*rule.joins, strict=True), strict=True)
+                own, other = (_with_calls(self._sources[str(s)], (), names) for s, names in sides)
                 equal = " AND ".join(f"a.{quoted(c)} = b.{quoted(p)}" for c, p in rule.joins)
                 filled = " AND ".join(f"a.{quoted(child)} NOTNULL" for child, _ in rule.joins)
                 rows = f"{own} a ANTI JOIN {other} b ON {equal} WHERE {filled}"
@@ -200,18 +245,30 @@ class Triples:
     def write(self, path: Path, *, with_graphs: bool = False) -> int:
         """Write N-Triples, or N-Quads, and return the number of lines. Small graphs are sorted."""
         columns, graph = ("s, o, g", ", g") if with_graphs else ("s, o", "")
-        lines = " UNION ALL ".join(
-            f"SELECT concat(s, {text(f' <{p}> ')}, o{graph}, ' .') FROM {self._select(p, columns)}"
-            for p in self.rules
-        )
-        if not lines:
+        batches, load = list[list[str]](), _AT_ONCE
+        for p, rules in sorted(self.rules.items()):
+            if load >= _AT_ONCE:
+                batches, load = [*batches, []], 0
+            batches[-1].append(
+                f"SELECT concat(s, {text(f' <{p}> ')}, o{graph}, ' .') FROM {self._select(p, columns)}"
+            )
+            load += len(rules)
+        if not batches:
             write_atomically(path, "")
             return 0
         sizes = (self._sources[rule.source].rows for rules in self.rules.values() for rule in rules)
-        order = " ORDER BY ALL" * (sum(sizes) <= _SMALL)
+        order, lines, kept = (
+            " ORDER BY ALL" * (sum(sizes) <= _SMALL),
+            " UNION ALL ".join(batches[0]),
+            None,
+        )
         self.db.rows("SET preserve_insertion_order = false")
         try:
+            if batches[1:]:
+                kept = self.db.create(lines)
+                for batch in batches[1:]:
+                    self.db.rows(f"INSERT INTO {kept} {' UNION ALL '.join(batch)}")
             options = "HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01'"
-            return self.db.copy(f"FROM ({lines}){order}", path, options)
+            return self.db.copy(f"FROM {kept or f'({lines})'}{order}", path, options)
         finally:
-            self.db.rows("RESET preserve_insertion_order")
+            self.db.rows(f"RESET preserve_insertion_order; DROP TABLE IF EXISTS {kept or 'none'}")

@@ -14,7 +14,7 @@ from ...core.config import changed
 from ...core.errors import InputError
 from ...core.files import read_text
 from ..plan.plans import Plan, entities_of
-from .rules import Rule, columns_read, read_rules
+from .rules import Rule, Source, columns_read, read_rules
 from .views import Recipe, build_view
 from .yarrrml import recipe_in, to_rml
 from ..tables.database import Database, quoted
@@ -92,25 +92,82 @@ def _inherited(readings: Readings, recipe: Recipe, names: list[str]) -> Readings
     return Readings(changed(Reading(), **agreed | given), single, usual)
 
 
+def _worked_out(
+    db: Database, program: Program, sources: TableSources | None, readings: Readings
+) -> dict[str, Table]:
+    """Return the tables of those sources that have an iterator or a query."""
+    read = {
+        one: columns
+        for one, columns in columns_read(program.rules).items()
+        if isinstance(one, Source) and one != one.path
+    }
+    if not read:
+        return {}
+    from kgagents.mapping.rml.logical import iterated, queried
+
+    given = dict(named_sources(sources or []))
+    documents = {
+        slug(name): path
+        for name, path in given.items()
+        if isinstance(path, Path) and ".json" in path.suffix
+    }
+    rest = {name: source for name, source in given.items() if slug(name) not in documents}
+    stored = (
+        load_tables(db, rest, replace(readings, verbatim=True))
+        if any(one.sql for one in read)
+        else {}
+    )
+    tables = {}
+    for source, columns in read.items():
+        name, usual = table_name(source), program.path.parent / source.path
+        if source.sql:
+            tables[name] = queried(db, name, source.sql, stored)
+        else:
+            only = (
+                next(iter(documents.values()))
+                if len(documents) == len({one.path for one in read}) == 1
+                else usual
+            )
+            tables[name] = iterated(
+                db,
+                name,
+                documents.get(table_name(source.path), only),
+                source.iterator or "$",
+                columns,
+            )
+    return tables
+
+
 def tables_for(
     db: Database, program: Program, sources: TableSources | None, readings: Readings
 ) -> dict[str, Table]:
     """Return tables under the names that a mapping has for them; by default, those beside it."""
-    needs, folder = program.needs, program.path.parent
+    tables, folder = _worked_out(db, program, sources, readings), program.path.parent
+    if not (
+        needs := {name: columns for name, columns in program.needs.items() if name not in tables}
+    ):
+        return tables
     read = list(columns_read(program.rules))
     if not program.recipe and len({table_name(source) for source in read}) < len(read):
         raise InputError("Two sources of the mapping have the same file name. Rename one.")
     if sources is None:
         paths = {table_name(source): folder / source for source in read}
         beside = {name: paths.get(name, folder / f"tables/{name}.csv") for name in needs}
-        return load_tables(db, beside, replace(readings, verbatim=True))
+        return tables | load_tables(db, beside, replace(readings, verbatim=True))
     named = list(named_sources(sources))
     if program.recipe:
         readings = _inherited(readings, program.recipe, [slug(name) for name, _ in named])
     if len(dict(named)) < len(named):
         raise InputError("Two tables have the same name. Give a mapping from names to tables.")
     given = load_tables(db, dict(named), replace(readings, verbatim=not program.recipe))
-    spare, tables = [table for name, table in given.items() if name not in needs], {}
+    # SQL does not tell names apart by their case.
+    given |= {
+        name: replace(t, name=name)
+        for name in needs
+        for t in given.values()
+        if name not in given and t.name.lower() == name.lower()
+    }
+    spare = [table for name, table in given.items() if name not in needs]
     for name, columns in needs.items():
         fitting = [
             table

@@ -10,7 +10,9 @@ import logging
 import re
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import rdflib
@@ -20,7 +22,7 @@ from pydantic import ValidationError
 from ...core.errors import InputError, suggestion
 from ...core.files import unstamped
 from ...graph.prefixes import COMMON_PREFIXES
-from ...graph.terms import TYPE
+from ...graph.terms import TYPE, string_text
 from .compiler import RECIPE_KEY, RECIPE_VERSION
 from .views import Recipe
 
@@ -37,7 +39,7 @@ _SPELLINGS = {
     for short in shorts.split()
 }  # fmt: skip
 _ADVICE = (
-    "A mapping may use CSV sources, templates, datatypes, languages, graphs, and joins on equal."
+    "A mapping may use CSV and JSON, templates, datatypes, languages, graphs, functions and joins."
 )
 
 
@@ -76,11 +78,88 @@ def _template(text: str) -> str:
     return "".join(f"$({_escaped(p)})" if n % 2 else _escaped(p) for n, p in enumerate(guarded))
 
 # %% ../../../nbs/mapping/rml/03_yarrrml.ipynb #c8f916a4
+_RR, _RML, _FNO = (
+    "http://www.w3.org/ns/r2rml#",
+    "http://semweb.mmlab.be/ns/",
+    "https://w3id.org/function/ontology#",
+)
+_FUNCTIONS = {
+    "grel": "http://users.ugent.be/~bjdmeest/function/grel.ttl#",
+    "idlab-fn": "https://w3id.org/imec/idlab/function#",
+}
+
+
 @dataclass(frozen=True)
 class _Canon:
     prefixes: Mapping[str, str]
     sources: Mapping[str, Any]
     names: Mapping[str, str]
+    calls: dict[str, str] = field(default_factory=dict)
+
+    def argument(self, node: object, place: str) -> str:
+        """Return the Turtle of a term map that is a function's argument."""
+        keys = (
+            {_SPELLINGS.get(key, key): v for key, v in node.items()}
+            if isinstance(node, dict)
+            else {"value": node}
+        )
+        if "function" in keys:
+            return self.function(keys["function"], keys.get("parameters"), place)
+        if not isinstance(value := keys["value"], str):
+            return self.argument(value, place)
+        is_iri = value.endswith("~iri") or keys.get("type") == "iri"
+        value = re.sub("~(iri|literal)$", "", value)
+        prefix, colon, rest = value.partition(":")
+        if colon and prefix in self.prefixes and not rest.startswith("//"):
+            value = self.prefixes[prefix] + rest
+        pieces = _REFERENCE.split(value)
+        if len(pieces) == 1:
+            return f"<{_RR}constant> {string_text(value)}"
+        if len(pieces) == 3 and not pieces[0] + pieces[2]:
+            return f"<{_RML}rml#reference> {string_text(pieces[1])}"
+        escaped = (re.sub(r"[{}\\]", r"\\\g<0>", piece) for piece in pieces)
+        template = "".join(f"{{{piece}}}" if n % 2 else piece for n, piece in enumerate(escaped))
+        return f"<{_RR}template> {string_text(template)} ; <{_RR}termType> <{_RR}{'IRI' if is_iri else 'Literal'}>"
+
+    def function(self, name: str, parameters: object, place: str) -> str:
+        if short := re.fullmatch(r"(?s)([^\s(]+)\((.*)\)", name):
+            pairs = re.findall(
+                r"""([\w:-]+)\s*=\s*(?:"([^"]*)"|((?:\$\([^)]*\)|[^,])*))""", short[2]
+            )
+            name, parameters = (
+                short[1],
+                [[key, quoted or bare.strip()] for key, quoted, bare in pairs],
+            )
+        given = [(f"<{_FNO}executes>", f"<{_RR}constant> {self.known(name, place)}")]
+        for one in _many(parameters):
+            named = (
+                _keys(one, "parameter value from type", place)
+                if isinstance(one, dict)
+                else {"parameter": one[0], "value": one[1]}
+            )
+            given.append((self.known(named["parameter"], place), self.argument(named, place)))
+        maps = (
+            f"<{_RR}predicateObjectMap> [ <{_RR}predicate> {key} ; <{_RR}objectMap> [ {value} ] ]"
+            for key, value in given
+        )
+        return f"<{_RML}fnml#functionValue> [ {' ; '.join(maps)} ]"
+
+    def known(self, name: str, place: str) -> str:
+        """Return a function or a parameter as an IRI. Without a prefix, it is one of IDLab's."""
+        return self.iri(name if ":" in name else f"idlab-fn:{name}", place)
+
+    def called(self, node: object, place: str) -> str:
+        """Return a reference that stands for a call."""
+        self.calls[name := f"kgagents_call_{len(self.calls)}"] = self.argument(node, place)
+        return f"$({name})"
+
+    def only_if(self, conditions: object, value: object, place: str) -> str:
+        for condition in _many(conditions):
+            value = {
+                "function": "trueCondition",
+                "parameters": [["strBoolean", condition], ["str", value]],
+            }
+        return self.called(value, place)
 
     def iri(self, text: str, place: str) -> str:
         prefix, colon, rest = str(text).partition(":")
@@ -99,9 +178,20 @@ class _Canon:
         source = self.sources.get(source, source) if isinstance(source, str) else source
         if isinstance(source, str | list):
             access, _, formulation = _many(source)[0].partition("~")
-            source = {"access": access, "referenceFormulation": formulation or "csv"}
+            source = {
+                "access": access,
+                "referenceFormulation": formulation or "csv",
+                "iterator": "".join(_many(source)[1:]),
+            }
         keys = _keys(source, "access referenceFormulation iterator delimiter", place)
-        if (formulation := keys.get("referenceFormulation", "csv")).lower() != "csv":
+        if (formulation := keys.get("referenceFormulation", "csv").lower()) == "jsonpath":
+            iterator = _escaped(keys.get("iterator") or "$", "'")
+            return {
+                "access": _escaped(keys["access"]),
+                "referenceFormulation": formulation,
+                "iterator": iterator,
+            }
+        if formulation != "csv":
             raise InputError(f"{place}: `{formulation}` sources are not supported. {_ADVICE}")
         return {"access": _escaped(keys["access"]), "referenceFormulation": "csv"}
 
@@ -115,7 +205,9 @@ class _Canon:
                 **({"datatype": extra} if language == extra else {"language": language}),
             }
         given = node if isinstance(node, dict) else {"value": node}
-        keys = _keys(given, "value type datatype language", place)
+        keys = _keys(given, "value type datatype language function parameters", place)
+        if "function" in keys:
+            keys["value"] = self.called(keys, place)
         value, suffix = re.fullmatch(
             r"(?s)(.*?)(?:~(iri|literal|blank|blanknode))?", keys["value"]
         ).groups()  # type: ignore[union-attr]
@@ -169,19 +261,40 @@ class _Canon:
                 "p": predicates,
                 "o": [[one, *extra] if extra else one for one in _many(objects)],
             }
-        keys = _keys(node, "predicates objects graphs", place)
+        keys = _keys(node, "predicates inversepredicates objects graphs condition", place)
         graphs = [{"graph": self.term(g, place, "iri")["value"]} for g in _many(keys.get("graphs"))]
-        for predicate in _many(keys["predicates"]):
-            verb = self.term(predicate, place, "iri")["value"]
-            for one in _many(keys["objects"]):
-                if isinstance(one, dict) and one.keys() & {"mapping", "mappings", "m"}:
-                    value = self.join(one, place)
-                else:
-                    value = self.term(one, place, "iri" if verb == f"<{TYPE}>" else None)
-                yield from ({"p": verb, "o": [dict(value)], **graph} for graph in graphs or [{}])
+        verbs = [(one, {}) for one in _many(keys["predicates"])]
+        verbs += [(one, {"is_inverse": True}) for one in _many(keys.get("inversepredicates"))]
+        for (predicate, turned), one in product(verbs, _many(keys["objects"])):
+            verb, conditions = (
+                self.term(predicate, place, "iri")["value"],
+                _many(keys.get("condition")),
+            )
+            if isinstance(one, dict) and one.keys() & {"mapping", "mappings", "m"}:
+                value = self.join(one, place)
+                if conditions and turned:
+                    raise InputError(
+                        f"{place}: the inverse of a join with a `condition` is not supported."
+                    )
+            else:
+                if isinstance(one, dict):
+                    conditions = conditions + _many(one.get("condition") or one.get("conditions"))
+                    one = {
+                        key: part for key, part in one.items() if not key.startswith("condition")
+                    }
+                value = self.term(one, place, "iri" if verb == f"<{TYPE}>" else None)
+            if conditions:
+                verb = self.only_if(
+                    conditions,
+                    {"value": TYPE if predicate == "a" else predicate, "type": "iri"},
+                    place,
+                )
+            yield from (
+                {"p": verb, "o": [dict(value)], **graph, **turned} for graph in graphs or [{}]
+            )
 
     def mapping(self, node: object, place: str) -> dict[str, Any]:
-        keys = _keys(node, "sources subjects predicateobjects graphs", place)
+        keys = _keys(node, "sources subjects predicateobjects graphs condition", place)
         given = _many(keys["sources"])
         is_pair = (
             isinstance(given[0], str)
@@ -189,6 +302,12 @@ class _Canon:
             and "~" not in "".join(map(str, given[1:]))
         )
         subjects = [self.term(one, place, "iri") for one in _many(keys.get("subjects"))]
+        if conditions := keys.get("condition"):
+            values = ({"value": one, "type": "iri"} for one in _many(keys["subjects"]))
+            subjects = [
+                subject | {"value": self.only_if(conditions, value, place)}
+                for subject, value in zip(subjects, values, strict=True)
+            ]
         kinds = {subject["type"] for subject in subjects}
         if "literal" in kinds or (len(subjects) > 1 and "blank" in kinds):
             raise InputError(f"{place}: subjects must be IRIs, or one blank node.")
@@ -203,6 +322,32 @@ class _Canon:
         return {key: value for key, value in made.items() if value}
 
 # %% ../../../nbs/mapping/rml/03_yarrrml.ipynb #c51d44d4
+def _inverses(mappings: dict[str, dict[str, Any]], origin: str) -> Iterator[dict[str, Any]]:
+    """Take the inverse predicates out of some mappings, and yield a mapping for each."""
+    for name, own in mappings.items():
+        for one in [one for one in own.get("po", ()) if one.pop("is_inverse", False)]:
+            own["po"] = [other for other in own["po"] if other is not one]
+            (value,) = one["o"]
+            if "mapping" in value:
+                back: dict[str, Any] = {"mapping": name}
+                for test in value.get("condition", ()):
+                    (_, child), (_, parent) = test["parameters"]
+                    back.setdefault("condition", []).append(
+                        test | {"parameters": [["str1", parent], ["str2", child]]}
+                    )
+                home, subject = mappings[value["mapping"]], mappings[value["mapping"]]["s"]
+            elif value.get("type") in ("iri", "blank") and isinstance(own.get("s"), dict):
+                home, subject, back = own, value, own["s"]
+            else:
+                raise InputError(
+                    f"{origin}: an inverse predicate needs one subject, and an object that is no literal."
+                )
+            graphs = {"graphs": own["graphs"]} if "graphs" in own else {}
+            yield deepcopy(
+                {"sources": home["sources"], "s": subject, "po": [one | {"o": [back]}], **graphs}
+            )
+
+
 _YATTER_LOCK = threading.Lock()  # it keeps its state in globals
 
 
@@ -251,7 +396,11 @@ def recipe_in(yarrrml: str, origin: str) -> Recipe | None:
 def to_rml(yarrrml: str, origin: str, base: str) -> str:
     """Return a YARRRML mapping as RML in Turtle. Relative IRIs go under its own base, or `base`."""
     document, place = _document(yarrrml, origin), origin
-    usual = {name: str(space) for name, space in rdflib.Graph().namespaces()} | COMMON_PREFIXES
+    usual = (
+        {name: str(space) for name, space in rdflib.Graph().namespaces()}
+        | COMMON_PREFIXES
+        | _FUNCTIONS
+    )
     try:
         names = {
             name: re.sub(r"\W", "_", f"map{n}_{name}", flags=re.ASCII)
@@ -262,6 +411,7 @@ def to_rml(yarrrml: str, origin: str, base: str) -> str:
         for name, title in names.items():
             place = f"{origin}, mapping {name}"
             mappings[title] = canon.mapping(document["mappings"][name], place)
+        mappings |= {f"inverse{n}": one for n, one in enumerate(list(_inverses(mappings, origin)))}
     except KeyError as error:
         raise InputError(f"{place} lacks the key {error}.") from error
     except (TypeError, ValueError, AttributeError, IndexError) as error:
@@ -271,5 +421,7 @@ def to_rml(yarrrml: str, origin: str, base: str) -> str:
     if not mappings:
         raise InputError(f"{origin} has no mappings.")
     rml = _translated({"prefixes": {}, "mappings": mappings}, origin)
+    placeholder = r'''(?:rml:reference|rr:template|rr:column)\s+"\{?(kgagents_call_\d+)\}?"'''
+    rml = re.sub(placeholder, lambda found: canon.calls[found[1]], rml)
     declared = f"@base <{_escaped(str(document.get('base') or base))}>."
     return re.sub(r"(?m)^@base .*$", lambda _: declared, rml, count=1)

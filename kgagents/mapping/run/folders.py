@@ -22,7 +22,7 @@ from ..checks.questions import Probe
 from ..model.roles import ROLES, role_config
 from ..rml.sources import RML_FILE
 from .execution import Execution
-from ..tables.database import Database, texts
+from ..tables.database import Database
 from ..tables.tables import Table
 from kgagents.scoring.mapping import (
     Triple,
@@ -104,7 +104,9 @@ def _share(part: float, whole: float) -> float:
     return round(part / whole, 4) if whole else 0.0
 
 
-def _level_three(db: Database, tables: Mapping[str, Table], done: Execution) -> dict[str, object]:
+def _level_three(
+    db: Database, folder: Path, tables: Mapping[str, Table], done: Execution
+) -> dict[str, object]:
     columns = sum(len(table.columns) for table in tables.values())
     first = [
         v
@@ -114,19 +116,20 @@ def _level_three(db: Database, tables: Mapping[str, Table], done: Execution) -> 
         if v
     ]
     found: set[str] = set()
-    if done.triples and done.triples.pairs and done.size <= _MAX_SEARCHED:
-        objects = " UNION ALL ".join(
-            f"SELECT o FROM {pairs}" for pairs in done.triples.pairs.values()
-        )
-        lexical = """if(o ^@ '<', o[2:-2], regexp_extract(o, '^"(.*)"[^"]*$', 1))"""
-        wanted = texts(map(_as_written, first))
-        found = set(db.column(f"SELECT DISTINCT {lexical} v FROM ({objects}) WHERE v IN {wanted}"))
+    if 0 < done.size <= _MAX_SEARCHED:
+        wanted = set(map(_as_written, first))
+        with (folder / GRAPH_FILE).open(encoding="utf-8", newline="\n") as lines:
+            objects = (line.split(" ", 2)[2] for line in lines)
+            found = wanted.intersection(
+                one[1 : one.rfind('"' if one[0] == '"' else ">")] for one in objects
+            )
     values = _share(sum(_as_written(value) in found for value in first), columns)
     return {
         "L3_columns_referenced": _share(columns - len(done.unused), columns)
         if done.program
         else 0.0,
         "L3_first_row_values_found": values if done.size <= _MAX_SEARCHED else None,
+        "L3_cells_reached": done.coverage and round(done.coverage, 4),
         "L3_unused_columns": list(done.unused),
     }
 
@@ -136,7 +139,12 @@ def _as_written(value: str) -> str:
 
 
 def own_metrics(
-    db: Database, tables: Mapping[str, Table], done: Execution, generations: int, config: Config
+    db: Database,
+    folder: Path,
+    tables: Mapping[str, Table],
+    done: Execution,
+    generations: int,
+    config: Config,
 ) -> dict[str, object]:
     """Return levels 1, 3 and 4, and who played each role."""
     is_translated = done.program is not None
@@ -148,7 +156,7 @@ def own_metrics(
         "L1_success": done.size > 0,
         "L1_retry_count": generations,
         "L1_triples": done.size,
-        **_level_three(db, tables, done),
+        **_level_three(db, folder, tables, done),
         "L4_checks": len(done.probes),
         "L4_share_passed": _share(sum(p.passed is True for p in done.probes), len(done.probes)),
     }
