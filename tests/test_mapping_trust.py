@@ -96,7 +96,7 @@ def link(subject, name, value, **more):
         (
             [entity("Extra", "rockets", "Country", ["name"])],
             [link("Rocket", "country", "Extra")],
-            "would make 39 countries",
+            "39 rows of rockets would make a new country, beside the 12",
         ),
         (
             [entity("Trip", "rockets", "Mission", ["name"], attributes=[])],

@@ -6,6 +6,7 @@
 __all__ = ['Term', 'Words', 'Named', 'words_of', 'Matcher', 'Catalogue', 'gloss']
 
 # %% ../../nbs/text/06_matcher.ipynb #cc90451f
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
@@ -17,7 +18,7 @@ from .embedding import Embedder, Vectors
 from .identifiers import spaced
 from .likeness import word_likeness
 from .synonyms import rewordings
-from .words import schema_words
+from .words import schema_words, spelled_out, word_ranks
 
 # %% ../../nbs/text/06_matcher.ipynb #33dfdda2
 class Named(Protocol):
@@ -48,6 +49,16 @@ def _scaled(cosine: float, low: float, high: float) -> float:
     return min(max((cosine - low) / (high - low), 0.0), 1.0)
 
 # %% ../../nbs/text/06_matcher.ipynb #31955f54
+def _shortened(short: str, word: str) -> float:
+    """Return how surely something that is no word of its own is a word cut off, or without vowels."""
+    if len(short) < 3 or len(short) >= len(word) or short[0] != word[0]:
+        return 0.0
+    if spelled_out(short) == word:
+        return 1.0
+    is_cut = word.startswith(short) or (word[0] + re.sub("[aeiou]", "", word[1:])).startswith(short)
+    return 0.9 * (is_cut and len(short) > 3 and short not in word_ranks())
+
+
 class Matcher:
     """Scores from 0 to 1. Without an embedder, only spelling counts."""
 
@@ -79,7 +90,11 @@ class Matcher:
     def _word(self, one: str, other: str) -> float:
         if one in _LIGHT or other in _LIGHT:
             return float(one == other)
-        return max(word_likeness(one, other), 0.85 * _scaled(self.cosine(one, other), 0.35, 0.75))
+        return max(
+            word_likeness(one, other),
+            _shortened(one, other),
+            0.85 * _scaled(self.cosine(one, other), 0.35, 0.75),
+        )
 
     def _weigh(self, words: Words, context: Words) -> list[float]:
         weights = [

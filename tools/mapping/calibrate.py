@@ -127,7 +127,7 @@ def lessons(
     every = {one for one in own.union(*map(axioms, others)) if lost.isdisjoint(one)}
     store = pyoxigraph.Store()
     store.extend(pyoxigraph.Quad(*map(pyoxigraph.NamedNode, one)) for one in every)
-    if not any(kind == OWL + "Class" for _, _, kind in every):
+    if not any(kind == OWL + "Class" for _, _, kind in own & every):
         return
     scout, (frames, gold) = (
         Scout(read_ontology(store, {}), matcher, Steering()),
@@ -149,6 +149,7 @@ def lessons(
         is_right = local_name(wanted).lower() in said or (
             wanted == LABEL and bool(said & {"name", "title"})
         )
+        is_right = is_right or (not choice.column and wanted in choice.terms)
         roots.setdefault(choice.table, (signs, is_right))
         if signs:
             yield (
@@ -194,7 +195,7 @@ def main() -> None:
     by_graph = [
         [
             one
-            for size in (0, 0, 3, 10)
+            for size in (0, 3, 10)
             for one in lessons(things, dice.sample(graphs, size), matcher, dice)
         ]
         for things in graphs

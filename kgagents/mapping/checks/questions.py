@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Texts', 'MAX_QUESTIONS', 'Probe', 'read_questions', 'read_asks', 'mentions', 'wanted_terms', 'grounded', 'generated',
-           'terms_in', 'run_probe', 'questions_check']
+           'patterns_in', 'run_probe', 'questions_check']
 
 # %% ../../../nbs/mapping/checks/04_questions.ipynb #7638691b
 import os
@@ -22,6 +22,7 @@ from ...graph.terms import TYPE
 from ...knowledge.opened import OpenGraph
 from ..plan.ontology import Ontology
 from ..plan.plans import Check, Fault, Plan, entities_of
+from ..rml.engine import Triples
 from ...query import ir
 from ...query.emptiness import explain_empty
 from ...query.parsing import parse_query
@@ -48,6 +49,7 @@ class Probe:
     passed: bool | None = None
     diagnosis: str = ""
     missing: tuple[str, ...] = ()
+    pattern: tuple[str, ...] = ()  # a class, a property and its class, if it asks no more
 
 
 def _texts(given: Texts) -> Iterator[tuple[str, bool]]:
@@ -160,7 +162,7 @@ def grounded(
 
 def generated(plan: Plan, ontology: Ontology, empty: Collection[tuple[str, str]]) -> list[Probe]:
     """Return a question for each link and entity of a plan. `empty` columns get none."""
-    entities, short, probes = entities_of(plan), ontology.short, {}
+    entities, short, probes = entities_of(plan), ontology.short, dict[str, tuple[str, ...]]()
 
     def noun(term: str) -> str:
         return common_noun(ontology.label(term))
@@ -170,29 +172,35 @@ def generated(plan: Plan, ontology: Ontology, empty: Collection[tuple[str, str]]
         question = (
             f"Which {plural(noun(end))} does each {noun(start)} have as “{noun(link.property)}”?"
         )
-        probes[question] = f"?s a {short(start)} ; {short(link.property)} ?o . ?o a {short(end)}"
+        probes[question] = start, link.property, end
     for entity in plan.entities:
         filled = [a for a in entity.attributes if (entity.table, a.columns[0]) not in empty]
         for one in filled[:2] if (entity.table, "") not in empty else ():
             question = f"What is the {noun(one.property)} of each {noun(entity.kind)}?"
-            probes[question] = f"?s a {short(entity.kind)} ; {short(one.property)} ?o"
+            probes[question] = entity.kind, one.property
         if not filled and (entity.table, "") not in empty:
-            probes[f"Which {plural(noun(entity.kind))} are there?"] = f"?s a {short(entity.kind)}"
-    declare = ontology.prefixes.declare
-    return [Probe(cq, declare(f"ASK {{ {where} }}"), "planner") for cq, where in probes.items()]
+            probes[f"Which {plural(noun(entity.kind))} are there?"] = (entity.kind,)
 
-# %% ../../../nbs/mapping/checks/04_questions.ipynb #4ba6a47c
-def terms_in(sparql: str) -> list[str]:
-    """Return the properties and classes that a query uses."""
-    triples = [n for n in ir.walk(parse_query(sparql)) if isinstance(n, ir.Triple | ir.Filter)]
-    nodes: list[ir.Node] = []
-    for one in triples:
-        if isinstance(one, ir.Triple):
-            nodes += [one.predicate, *[one.object] * (one.predicate == ir.Iri(TYPE))]
-        elif ir.Var("class") in ir.variables(one) and not isinstance(one.condition, ir.Exists):
-            nodes.append(one)
-    iris = (node.value for node in ir.walk(*nodes) if isinstance(node, ir.Iri))
-    return [iri for iri in dict.fromkeys(iris) if iri != TYPE]
+    def query(pattern: tuple[str, ...]) -> str:
+        where = "".join(map(str.format, ("?s a {}", " ; {} ?o", " . ?o a {}"), map(short, pattern)))
+        return ontology.prefixes.declare(f"ASK {{ {where} }}")
+
+    return [Probe(cq, query(pattern), "planner", pattern=pattern) for cq, pattern in probes.items()]
+
+
+def patterns_in(triples: Triples, properties: Iterable[str]) -> set[tuple[str, ...]]:
+    """Return the patterns that a graph has, which saves loading it into a store to ask."""
+    db = triples.db
+    types = db.create(f"SELECT hash(s) node, o[2:-2] kind FROM {triples.pairs[TYPE]}")
+    found: set[tuple[str, ...]] = set(db.rows(f"SELECT DISTINCT kind FROM {types}"))
+    for name in triples.pairs.keys() & properties:
+        ends = f"JOIN {types} a ON a.node = hash(s) LEFT JOIN {types} b ON b.node = hash(o)"
+        for start, end in db.rows(
+            f"SELECT DISTINCT a.kind, b.kind FROM {triples.pairs[name]} {ends}"
+        ):
+            found |= {(start, name), (start, name, end)}
+    db.rows(f"DROP TABLE {types}")
+    return found
 
 
 def run_probe(probe: Probe, graph: OpenGraph, present: Collection[str]) -> Probe:

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
+from ..plan.choices import ONLY_IN_IRIS
 from ..plan.confidence import SURE
 from ..plan.inventions import inventions
 from ..plan.ontology import LABEL, Ontology
@@ -81,16 +82,19 @@ def _merged(
     filled = " AND ".join(f"{quoted(name)} NOTNULL" for name in entity.key)
     grouped = f"SELECT concat_ws('/', {listed(entity.key)}) k, [{tests}] differs FROM {profile.table.relation} WHERE {filled} GROUP BY {listed(entity.key)}"
     naming = scout.naming(entity.kind) if entity.kind in scout.ontology.classes else LABEL
-    for differs, example, count in profile.db.rows(
+    kinds = profile.db.rows(
         f"SELECT differs, min(k), count(*) FROM ({grouped}) GROUP BY ALL ORDER BY 3 DESC, 2"
-    ):
+    )
+    for differs, example, count in kinds:
         names = [name for (name, _), does in zip(columns, differs, strict=True) if does]
         if len(names) > 1 or naming in names:
             message = (
-                f"Rows of {entity.table} with the same key differ in {' and '.join(map(ontology.short, names[:4]))}, as for "
-                f"{example} and {count - 1:,} more. If they are different things, pin {entity.table}@key."
+                f"Rows of {entity.table} with the same key differ in {' and '.join(map(ontology.short, names[:4]))}, "
+                f"as for {example}. If they are different things, pin {entity.table}@key."
             )
-            yield Fault(message), naming in names and len(names) > 1
+            # A few names that are spelt in two ways are a slip. Many are a wrong key.
+            is_common = 5 * count > sum(size for _, _, size in kinds)
+            yield Fault(message), naming in names and (len(names) > 1 or is_common)
             return
 
 
@@ -115,9 +119,8 @@ def _hollow(ontology: Ontology, plan: Plan) -> Iterator[Finding]:
 def dangling(plan: Plan, profiles: Profiles) -> Lost:
     """Return, for each foreign key, how many of its values hit no row, of how many, and one such."""
     found, entities = {}, entities_of(plan)
-    for link, end in (
-        (link, end) for link in plan.links for end in (link.subject, link.object) if end.columns
-    ):
+    ends = [(one, end) for one in plan.links for end in (one.subject, one.object) if end.columns]
+    for link, end in ends:
         own, target = profiles[link.table], entities[end.entity]
         kin = [
             one
@@ -182,6 +185,8 @@ def _doubts(
             continue
         if one.terms and one.confidence is not None and one.confidence < SURE:
             yield f"{place} is {', '.join(map(ontology.short, one.terms))}, at only {one.confidence:.2f}."
+        elif one.reason == ONLY_IN_IRIS:
+            yield f"{place}: {one.reason}"
         elif (
             not one.terms
             and one.column

@@ -14,7 +14,7 @@ from ...graph.terms import local_name
 from .entities import Builder, link_along
 from .layouts import Layout, detours
 from .options import THRESHOLD, Hop, Scout, header_words
-from .plans import Condition, End, Entity, Link, Plan
+from .plans import Condition, End, Entity, Link, Plan, has_own_key
 from kgagents.mapping.plan.references import (
     Reference,
     Said,
@@ -220,7 +220,11 @@ class Aligner:
             ]
         firsts: dict[tuple[str, ...], Entity] = {}
         for entity in [*roots.values(), *self.entities.values()]:
-            if len(entity.key) == 1 and not entity.key_is_iri:
+            if (
+                len(entity.key) == 1
+                and not entity.key_is_iri
+                and has_own_key(entity, self.of_table(entity.table))
+            ):
                 column = self.profiles[entity.table].columns[entity.key[0]]
                 if column.kind == "text" or entity not in roots.values():
                     # Equal names are evidence. Equal numbers are so only under one name.

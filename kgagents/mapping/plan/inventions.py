@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from .options import MEASURES, Scout, header_words, table_words
-from .plans import Entity, Plan, column_uses, roots_of
+from .plans import Entity, Plan, column_uses, has_own_key, roots_of
 from ..tables.overlaps import share_within
 from ..tables.profiles import Profile
 from ...query.wording import common_noun, plural
@@ -41,6 +41,19 @@ def _known_share(profile: Profile, column: str, home: Profile) -> float:
     return max((share_within(profile, column, home, key) for key in keys[:4]), default=0)
 
 
+def _is_only_for_pins(scout: Scout, plan: Plan, entity: Entity, root: Entity) -> bool:
+    """A thing may have parts, such as an address. What does not hang from it is no part."""
+    parts = {root.name}
+    for link in plan.links:
+        parts |= (
+            {link.object.entity}
+            if link.subject.entity in parts and link.table == root.table
+            else set()
+        )
+    pinned = [scout.steering.pins.get((entity.table, one.columns[0])) for one in entity.attributes]
+    return entity.name not in parts and bool(pinned) and all(pinned)
+
+
 def inventions(scout: Scout, profiles: Mapping[str, Profile], plan: Plan) -> Iterator[Invention]:
     """Yield what a plan would make up. `tests/test_mapping_trust.py` has the cases."""
     homes, roots, ontology = _homes(scout, plan), roots_of(plan), scout.ontology
@@ -68,11 +81,20 @@ def inventions(scout: Scout, profiles: Mapping[str, Profile], plan: Plan) -> Ite
     for entity in plan.entities:
         profile, home, root = profiles[entity.table], homes.get(entity.kind), roots[entity.table]
         columns = tuple(column for one in entity.attributes for column in one.columns)
-        if entity is not root and len(entity.key) == 1 and entity.key != root.key:
+        is_known = has_own_key(entity, plan.entities)
+        if entity is not root and is_known and len(entity.key) == 1:
             links = [
                 k.property for k in plan.links if entity.name in (k.subject.entity, k.object.entity)
             ]
             yield from by_values(profile, entity.key[0], entity.kind, [entity.kind, *links])
+        elif entity is not root and not is_known and _is_only_for_pins(scout, plan, entity, root):
+            noun = common_noun(ontology.label(entity.kind))
+            yield Invention(
+                entity.table,
+                entity.kind,
+                columns,
+                f"Each row would make a {noun} that nothing identifies.",
+            )
         elif (
             home
             and home.table != entity.table

@@ -47,13 +47,15 @@ class Node:
 class Layout:
     """`uses` gives each assigned column its node and slot. `others` are the next best roots.
 
-    `lead` is how much better it is than any with another root.
+    `lead` is how much better it is than any with an unrelated root, and `shown` how much
+    examples speak for its own.
     """
 
     nodes: tuple[Node, ...]
     uses: Mapping[str, tuple[int, Slot]]
     score: float
     lead: float = 0.0
+    shown: float = 0.0
     others: tuple[str, ...] = ()
 
 
@@ -260,6 +262,17 @@ class _Search:
             cost = 0.08 + 0.2 * (1 - quality)
             yield (*nodes, Node(middle, 0, first, cost), Node(kind, len(nodes), second, cost))
 
+    def _charged(self, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        """A link that the examples do without needs a better reason."""
+        last, shown = nodes[-1], self.precedents
+        is_new = (
+            shown
+            and nodes[0].kind in shown.roots
+            and last.hop
+            and last.hop.property not in shown.terms
+        )
+        return (*nodes[:-1], replace(last, cost=last.cost + 0.2)) if is_new else nodes
+
     def _promise(self, layout: Layout, nodes: tuple[Node, ...]) -> float:
         """Bound what the last node can add, which is far cheaper than assigning."""
         total = -sum(node.cost for node in nodes[len(layout.nodes) :])
@@ -272,7 +285,8 @@ class _Search:
     def grown(self, layout: Layout, bonus: float) -> Layout:
         while len(layout.nodes) < _MAX_ALONG_PATHS:
             longer = [*self._along_paths(layout.nodes)]
-            longer += self.extensions(layout.nodes) if len(layout.nodes) < _MAX_NODES else ()
+            if len(layout.nodes) < _MAX_NODES:
+                longer += map(self._charged, self.extensions(layout.nodes))
             allowed = (n for n in longer if not any(node.kind in self.refused for node in n[1:]))
             promises = {n: self._promise(layout, n) for n in allowed}
             tried = sorted((n for n in promises if promises[n] > 0), key=lambda n: -promises[n])[:6]
@@ -344,12 +358,15 @@ def best_layout(
     )
     named = scout.classes(words := table_words(profile.name))[:6]
     kinds = [kind for kind in (*named, *search.relevant, *shown) if kind not in refused] or named
+    is_named = scout.score(words, named[0]) > 0.8
+    if not is_named and any(
+        sum(bool(search.ways(k, c.name, False)) for c in columns) > 1 for k in shown
+    ):
+        kinds = [kind for kind in shown if kind not in refused] or kinds
     is_pinned = any(scout.steering.pins.get((profile.name, name)) for name in profile.columns)
     if pin := scout.steering.pins.get((profile.name, "")):
         kinds = [pin]
-    elif (
-        is_pinned and scout.score(words, named[0]) > 0.8
-    ):  # one column does not say what the rows are
+    elif is_pinned and is_named:  # one column does not say what the rows are
         kinds = [kind for kind in kinds if scout.ontology.suits(kind, named[:1])] or kinds
     bonuses = {
         kind: _bonus(scout, profile, kind, foreign) + 0.5 * shown.get(kind, 0) for kind in kinds
@@ -360,6 +377,15 @@ def best_layout(
     grown = [search.grown(root, bonuses[root.nodes[0].kind]) for root in roots[:4]]
     best, *rest = sorted(grown, key=lambda layout: -layout.score)
     kinds = [node.kind for node in best.nodes]
-    rivals = [layout for layout in rest if layout.nodes[0].kind not in kinds]
+    rivals = [
+        one
+        for one in rest
+        if one.nodes[0].kind not in kinds and not scout.ontology.suits(one.nodes[0].kind, kinds[:1])
+    ]
     lead = best.score - max([0, *(layout.score for layout in rivals)])
-    return replace(best, lead=lead, others=tuple(one.nodes[0].kind for one in rest))
+    return replace(
+        best,
+        lead=lead,
+        shown=shown.get(kinds[0], 0),
+        others=tuple(one.nodes[0].kind for one in rest),
+    )

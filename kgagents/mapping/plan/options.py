@@ -11,7 +11,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Literal
 
@@ -85,6 +85,7 @@ class Slot:
     cases: tuple[tuple[str, str], ...] = ()
 
 
+@lru_cache(maxsize=10_000)
 def language_in(name: str) -> str | None:
     """Return the language that the name of a column or table ends in, as in `title_fr`."""
     # Only a word that is set apart counts: `aliases` is not "alias" in Spanish.
@@ -103,6 +104,18 @@ def header_words(name: str) -> Words:
     return words_of(name)[: -1 if language_in(name) else None]
 
 # %% ../../../nbs/mapping/plan/04_options.ipynb #b33b2eff
+@lru_cache(maxsize=1000)
+def _readings(column: Column) -> list[tuple[Words, float]]:
+    """Return what a header says, and what its values let it mean: a unique "number" is an id."""
+    asked = header_words(column.name)
+    is_id = column.is_identifier and column.is_unique and asked[-1:] != ("id",)
+    return [
+        (asked, 1.0),
+        *[((*asked[:-1], "id"), 0.85)] * is_id,
+        *[(("url",), 0.55)] * (column.kind == "iri"),
+    ]
+
+
 class Scout:
     """Scores of terms for columns, remembered for the length of one planning."""
 
@@ -201,7 +214,8 @@ class Scout:
 
     def _value_slot(self, column: Column, kind: str, iri: str, context: Words) -> Slot:
         known = self.ontology.properties[iri]
-        score = self.score(header_words(column.name), iri, context) * self.domain_fit(kind, known)
+        score = max(weight * self.score(words, iri, context) for words, weight in _readings(column))
+        score *= self.domain_fit(kind, known)
         if known.members and (codes := self._codes(column, iri, score > THRESHOLD)):
             share = len(codes) / len(column.values)
             is_telling = (
@@ -310,15 +324,22 @@ class Scout:
     def _slots(self, column: Column, kind: str, parent: str | None, hop: Hop | None) -> list[Slot]:
         """Return the uses of a column for a table's own class, or for one linked to `parent`."""
         table, asked = table_words(column.table), header_words(column.name)
-        own = self.context(kind, hop.property) if hop else (*self.context(kind), *table)
+        own = (
+            self.context(kind, hop.property)
+            if hop
+            else (*self.context(kind), *table, *column.common_words)
+        )
         implied = [w for w in _KIND_WORDS.get(column.usual_kind, "").split() if w not in asked]
         context = (*own, *implied)
         bare = tuple(word for word in asked if word not in own) or asked
         listed = [p.iri for p in self.usable if p.members and column.is_code]
+        implied_terms = [
+            iri for words, _ in _readings(column) for iri in self.properties(words[-1:], kind)[:3]
+        ]
         pin = self.steering.pins.get((column.table, column.name), "")
         slots = list(self._own_slots(column, kind, hop, table))
         for iri in dict.fromkeys(
-            [*self.properties(asked, kind), *self.properties(bare, kind), *listed]
+            [*self.properties(asked, kind), *self.properties(bare, kind), *listed, *implied_terms]
         ):
             is_spare = iri == LABEL and self.naming(kind) != LABEL
             if self.domain_fit(kind, self.ontology.properties[iri]) and not is_spare:

@@ -14,7 +14,7 @@ from dataclasses import replace
 from ...graph.prefixes import Prefixes
 from ...graph.terms import STRING, XSD, local_name, name_from_iri, string_text
 from .alignment import ends_of
-from .choices import terms_of_columns
+from .choices import ONLY_IN_IRIS, terms_of_columns
 from .ontology import LABEL, Named, Ontology, Property
 from .options import Scout, language_in
 from kgagents.mapping.plan.plans import (
@@ -91,7 +91,7 @@ def _label_columns(profile: Profile, free: Sequence[str]) -> tuple[str, ...]:
 # %% ../../../nbs/mapping/plan/15_own_terms.ipynb #c0819762
 class _Completion:
     def __init__(
-        self, scout: Scout, plan: Plan, profiles: Mapping[str, Profile], language: str | None
+        self, scout: Scout, draft: Proposal, profiles: Mapping[str, Profile], language: str | None
     ) -> None:
         self.pins, self.ontology, self.profiles, self.language = (
             scout.steering.pins,
@@ -99,19 +99,24 @@ class _Completion:
             profiles,
             language,
         )
+        plan = draft.plan
         self.entities, self.links, self.space = (
             dict(entities_of(plan)),
             list(plan.links),
             own_namespace(plan.base),
         )
         self.used = terms_of_columns(plan)
+        self.unsaid = {
+            (one.table, one.column) for one in draft.choices if one.reason == ONLY_IN_IRIS
+        }
         self.ranges: dict[str, str] = {}
 
     def of_table(self, table: str) -> list[Entity]:
         return [entity for entity in self.entities.values() if entity.table == table]
 
     def is_free(self, table: str, column: str) -> bool:
-        return (table, column) not in self.used and self.pins.get((table, column), "") is not None
+        is_open = (table, column) not in self.used or (table, column) in self.unsaid
+        return is_open and self.pins.get((table, column), "") is not None
 
     def term(self, table: str, column: str, words: Sequence[str], leads_to: str) -> str:
         """Columns of one name share a property, unless their values are of different kinds."""
@@ -177,7 +182,7 @@ def completed(
     language: str | None,
 ) -> Proposal:
     """Return a proposal in which all that was left out, unless by a pin, has a term."""
-    work = _Completion(scout, draft.plan, profiles, language)
+    work = _Completion(scout, draft, profiles, language)
     tables = [name for name in profiles if work.pins.get((name, ""), "") is not None]
     strongest = {
         name: [*{r.columns: r for r in reversed(references.get(name, []))}.values()]
@@ -231,7 +236,9 @@ def _choices(
             )
             before = earlier.get((table, column)) or Choice(table, column, (), None, reason)
             now = terms.get((table, column), ())
-            if now and not before.terms and (table, column) not in pins:
+            if before.reason == ONLY_IN_IRIS:
+                before = replace(before, reason=_NOTE)
+            elif now and not before.terms and (table, column) not in pins:
                 before = replace(before, reason=f"{before.reason} {_NOTE}" if earlier else _NOTE)
             yield replace(before, terms=now)
 

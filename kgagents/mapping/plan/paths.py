@@ -58,6 +58,9 @@ def ways_through(scout: Scout, root: str, column: Column) -> Iterator[tuple[Path
         bearing = sum(max(met(term)) for term in terms) / len(terms)
         return (min(cover) + sum(cover) / len(cover)) / 2 - _STEP_COST * (len(path) - bearing)
 
+    def bears(path: Path) -> bool:
+        return any(max(met(term)) > 0.6 for hop, kind in path for term in (hop.property, kind))
+
     def onward(path: Path) -> Iterator[Path]:
         for known, fit in scout.links_from(path[-1][1] if path else root):
             for kind in sorted(
@@ -71,7 +74,7 @@ def ways_through(scout: Scout, root: str, column: Column) -> Iterator[tuple[Path
         beam = sorted(
             (longer for path in beam for longer in onward(path)), key=lambda path: -worth(path)
         )[:_BEAM]
-        for path in beam:
+        for path in filter(bears, beam):
             for known in (one for one in holders if scout.domain_fit(path[-1][1], one) > 0.8):
                 # A property that is meant for just this class is the one that holds its value.
                 depth = max((len(ontology.above[kind]) for kind in known.domains), default=0)

@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['Condition', 'Code', 'Attribute', 'Subtype', 'Entity', 'End', 'Link', 'Plan', 'entities_of', 'identity', 'roots_of',
-           'column_uses', 'Choice', 'Fault', 'Check']
+           'has_own_key', 'column_uses', 'Choice', 'Fault', 'Check']
 
 # %% ../../../nbs/mapping/plan/02_plans.ipynb #23b5a634
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -127,6 +127,13 @@ def roots_of(plan: Plan) -> dict[str, Entity]:
     for entity in plan.entities:
         roots.setdefault(entity.table, entity)
     return roots
+
+
+def has_own_key(entity: Entity, entities: Iterable[Entity]) -> bool:
+    """Say whether an entity has a key that is not just that of an earlier one in its rows."""
+    return bool(entity.key) and entity is next(
+        one for one in entities if (one.table, one.key) == (entity.table, entity.key)
+    )
 
 
 def column_uses(plan: Plan) -> Iterator[tuple[str, str, str, str]]:

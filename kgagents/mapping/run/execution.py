@@ -17,7 +17,7 @@ from ...graph.sources import GRAPH_FILE, VOCABULARY_FILE
 from ...graph.terms import SUBCLASS, TYPE, iri_text, string_text
 from ...knowledge.opened import OpenGraph, open_graph
 from ..checks.logic import check_logic
-from ..checks.questions import Probe, questions_check, run_probe
+from ..checks.questions import Probe, patterns_in, questions_check, run_probe
 from ..checks.validation import Shapes, Validation, validate_derived, validate_with
 from ..plan.ontology import ALIAS, LABEL, Ontology
 from ..plan.plans import Check, Fault
@@ -129,7 +129,14 @@ class Executor:
             "Materialising", not faults, f"Triples: {size:,}.", tuple(faults), doubts=(*doubts,)
         )
 
-    def _probes(self, probes: list[Probe], folder: Path, terms: list[str]) -> list[Probe]:
+    def _probes(
+        self, probes: list[Probe], triples: Triples, folder: Path, terms: list[str]
+    ) -> list[Probe]:
+        if TYPE in triples.pairs and (
+            open_ones := [one for one in probes if one.pattern and not one.passed]
+        ):
+            held = patterns_in(triples, {name for one in open_ones for name in one.pattern})
+            probes = [replace(one, passed=True) if one.pattern in held else one for one in probes]
         if all(probe.sparql is None or probe.passed is not None for probe in probes):
             return probes
         graph = opened(folder, self.config)
@@ -179,7 +186,7 @@ class Executor:
         else:
             validation = validate_derived(triples, classes, self.ontology)
         checks.append(record_check(self.trace, validation.check))
-        if probes := self._probes(asking(terms, unused), folder, terms):
+        if probes := self._probes(asking(terms, unused), triples, folder, terms):
             checks.append(record_check(self.trace, questions_check(probes)))
         return Execution(
             checks, program, triples, sources, size, classes, unused, validation, probes

@@ -7,14 +7,16 @@ __all__ = ['MAX_CODES', 'VALID_IRI', 'TRUE_WORDS', 'FALSE_WORDS', 'KEY_WORDS', '
 
 # %% ../../../nbs/mapping/tables/05_profiles.ipynb #d065ea3d
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, islice
 
 from ...graph.terms import name_from_iri
 from .database import Database, listed, matches, quoted, text
 from .tables import Table
+from ...text.matcher import words_of
 from ...text.words import normalize
 
 # %% ../../../nbs/mapping/tables/05_profiles.ipynb #ce912052
@@ -58,6 +60,7 @@ class Column:
     density: float = 0.0
     position: int = 0
     is_made_up: bool = False
+    common_words: tuple[str, ...] = ()  # that many headers of its table start with
 
     @property
     def is_unique(self) -> bool:
@@ -206,7 +209,11 @@ def _dependents(db: Database, table: Table, column: Column, others: list[str]) -
 
 def profile_table(db: Database, table: Table) -> Profile:
     """Return the profile of all rows of a table."""
-    columns = [_column(db, table, name) for name in table.columns]
+    starts = Counter(words[0] for words in map(words_of, table.columns) if words[1:])
+    common = tuple(
+        word for word, count in starts.items() if count >= max(3, len(table.columns) / 3)
+    )
+    columns = [replace(_column(db, table, name), common_words=common) for name in table.columns]
     repeating = [
         column
         for column in sorted(columns, key=lambda column: not column.is_identifier)
