@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Texts', 'MAX_QUESTIONS', 'Probe', 'read_questions', 'read_asks', 'mentions', 'wanted_terms', 'grounded', 'generated',
-           'patterns_in', 'run_probe', 'questions_check']
+           'patterns_in', 'terms_in', 'run_probe', 'questions_check']
 
 # %% ../../../nbs/mapping/checks/04_questions.ipynb #7638691b
 import os
@@ -201,6 +201,19 @@ def patterns_in(triples: Triples, properties: Iterable[str]) -> set[tuple[str, .
             found |= {(start, name), (start, name, end)}
     db.rows(f"DROP TABLE {types}")
     return found
+
+# %% ../../../nbs/mapping/checks/04_questions.ipynb #44f475ed
+def terms_in(sparql: str) -> list[str]:
+    """Return the properties and classes that a query uses."""
+    triples = [n for n in ir.walk(parse_query(sparql)) if isinstance(n, ir.Triple | ir.Filter)]
+    nodes: list[ir.Node] = []
+    for one in triples:
+        if isinstance(one, ir.Triple):
+            nodes += [one.predicate, *[one.object] * (one.predicate == ir.Iri(TYPE))]
+        elif ir.Var("class") in ir.variables(one) and not isinstance(one.condition, ir.Exists):
+            nodes.append(one)
+    iris = (node.value for node in ir.walk(*nodes) if isinstance(node, ir.Iri))
+    return [iri for iri in dict.fromkeys(iris) if iri != TYPE]
 
 
 def run_probe(probe: Probe, graph: OpenGraph, present: Collection[str]) -> Probe:
