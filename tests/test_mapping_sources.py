@@ -130,10 +130,11 @@ def test_a_real_postgresql_whose_password_goes_nowhere(postgres, tmp_path):
     assert "wr0ng" not in str(raised.value) and raised.value.__suppress_context__
 
 
+HERBERT, EDITIONS = {"id": "fh", "name": "Frank Herbert"}, [{"year": 1965}, {"year": 1984}]
 BOOKS = [
-    {"id": 7, "title": "Dune", "tags": ["sand", "spice"], "author": {"id": "fh", "name": "Frank Herbert"}, "editions": [{"year": 1965}, {"year": 1984}]},
-    {"id": 8, "title": "Chapterhouse", "tags": [], "author": {"id": "fh", "name": "Frank Herbert"}},
-]  # fmt: skip
+    {"id": 7, "title": "Dune", "tags": ["sand", "spice"], "author": HERBERT, "editions": EDITIONS},
+    {"id": 8, "title": "Chapterhouse", "tags": [], "author": HERBERT},
+]
 
 
 def test_json_and_json_lines_become_linked_tables(tmp_path):
@@ -160,9 +161,11 @@ def applied(folder, name, text, tables=None):
 
 
 R2RML = """@prefix rr: <http://www.w3.org/ns/r2rml#> .
-<#Product> rr:logicalTable [ rr:tableName "\\"PRODUCT\\"" ] ; rr:subjectMap [ rr:template "urn:p{\\"id\\"}" ] ;
+<#Product> rr:logicalTable [ rr:tableName "\\"PRODUCT\\"" ] ;
+  rr:subjectMap [ rr:template "urn:p{\\"id\\"}" ] ;
   rr:predicateObjectMap [ rr:predicate <urn:stock> ; rr:objectMap [ rr:column "STOCK" ] ] .
-<#Dear> rr:logicalTable [ rr:sqlQuery "SELECT id, price * 2 AS twice FROM product WHERE price > 5;" ] ;
+<#Dear> rr:logicalTable [
+    rr:sqlQuery "SELECT id, price * 2 AS twice FROM product WHERE price > 5;" ] ;
   rr:subjectMap [ rr:template "urn:p{id}" ] ;
   rr:predicateObjectMap [ rr:predicate <urn:twice> ; rr:objectMap [ rr:column "twice" ] ] ."""
 
@@ -192,12 +195,16 @@ mappings:
       - [urn:tag, "$(tags[*])"]
       - p: urn:by
         i: urn:wrote
-        o: {mapping: author, condition: {function: equal, parameters: [[str1, $(author.id)], [str2, $(id)]]}}
+        o:
+          mapping: author
+          condition: {function: equal, parameters: [[str1, $(author.id)], [str2, $(id)]]}
       - p: urn:loud
         o: {function: grel:toUpperCase(grel:valueParameter = $(title))}
       - p: a
         o: urn:Classic
-        condition: {function: equal, parameters: [[grel:valueParameter, $(title)], [grel:valueParameter2, Dune]]}
+        condition:
+          function: equal
+          parameters: [[grel:valueParameter, $(title)], [grel:valueParameter2, Dune]]
   author:
     sources: [[books.json~jsonpath, "$[*].author"]]
     s: urn:$(id)
@@ -212,7 +219,9 @@ mappings:
   late:
     sources: [[books.json~jsonpath, "$[*]"]]
     s: urn:late:$(author.name)
-    condition: {function: grel:string_startsWith, parameters: [[grel:valueParameter, $(title)], [grel:string_sub, Ch]]}
+    condition:
+      function: grel:string_startsWith
+      parameters: [[grel:valueParameter, $(title)], [grel:string_sub, Ch]]
     po: [{p: urn:is, i: urn:was, o: urn:b$(id)~iri}]
 """
 

@@ -144,10 +144,10 @@ def test_pins_set_keys_patterns_joins_and_outside_terms():
         "countries@iri": "urn:land:{name}",
         "rockets@key": "name, first_flight",
         "rockets.country@join": "countries.n",
-        "countries.n": "http://schema.org/position",
+        "countries.n": "schema:position",
     }
     run = kga.map_tables({"rockets": rockets, "countries": numbered}, SPACE, pins=pins)
-    query = "SELECT ?r { ?r space:country <urn:land:Japan> . <urn:land:Japan> <http://schema.org/position> ?n }"
+    query = "SELECT ?r { ?r space:country <urn:land:Japan> . <urn:land:Japan> schema:position ?n }"
     assert run.passed and all(
         re.search(r"/Rocket/.+/\d{4}$", one) for one in run.graph.query(query).r
     )
@@ -212,12 +212,17 @@ EVENTS = """@prefix : <urn:events#> . @prefix owl: <http://www.w3.org/2002/07/ow
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 :Actor rdfs:subClassOf :Entity . :Person rdfs:subClassOf :Actor . :Artwork rdfs:subClassOf :Entity .
 :Event rdfs:subClassOf :Entity . :Birth rdfs:subClassOf :Event . :Death rdfs:subClassOf :Event .
-:Production rdfs:subClassOf :Event . :TimeSpan rdfs:subClassOf :Entity . :Place rdfs:subClassOf :Entity .
+:Production rdfs:subClassOf :Event . :TimeSpan rdfs:subClassOf :Entity .
+:Place rdfs:subClassOf :Entity .
 :wasBorn rdfs:domain :Person ; rdfs:range :Birth . :diedIn rdfs:domain :Person ; rdfs:range :Death .
-:broughtIntoLife rdfs:domain :Birth ; rdfs:range :Person . :wasDeathOf rdfs:domain :Death ; rdfs:range :Person .
-:hasTimeSpan rdfs:domain :Event ; rdfs:range :TimeSpan . :tookPlaceAt rdfs:domain :Event ; rdfs:range :Place .
-:wasProducedBy rdfs:domain :Artwork ; rdfs:range :Production . :carriedOutBy rdfs:domain :Event ; rdfs:range :Actor .
-:fallsWithin rdfs:domain :Place ; rdfs:range :Place . :hasResidence rdfs:domain :Actor ; rdfs:range :Place .
+:broughtIntoLife rdfs:domain :Birth ; rdfs:range :Person .
+:wasDeathOf rdfs:domain :Death ; rdfs:range :Person .
+:hasTimeSpan rdfs:domain :Event ; rdfs:range :TimeSpan .
+:tookPlaceAt rdfs:domain :Event ; rdfs:range :Place .
+:wasProducedBy rdfs:domain :Artwork ; rdfs:range :Production .
+:carriedOutBy rdfs:domain :Event ; rdfs:range :Actor .
+:fallsWithin rdfs:domain :Place ; rdfs:range :Place .
+:hasResidence rdfs:domain :Actor ; rdfs:range :Place .
 :atSomeTimeWithin rdfs:domain :TimeSpan ; rdfs:range rdfs:Literal . :Entity rdfs:label "entity" ."""
 
 
@@ -262,7 +267,8 @@ def test_an_example_shows_where_columns_with_mute_headers_go(tmp_path):
     table = {"t": pd.DataFrame(rows, columns=["f1", "f2", "f3"])}
     assert not kga.map_tables(table, "events.ttl").passed
     found = kga.map_tables(table, "events.ttl", examples="example.ttl").graph.query(
-        """PREFIX : <urn:events#> SELECT ?maker ?year { [ rdfs:label "The Merry Family" ] :wasProducedBy
+        """PREFIX : <urn:events#> SELECT ?maker ?year {
+        [ rdfs:label "The Merry Family" ] :wasProducedBy
         [ :carriedOutBy/rdfs:label ?maker ; :hasTimeSpan/:atSomeTimeWithin ?year ] }"""
     )
     assert found.values.tolist() == [["Jan Steen", 1668]]

@@ -50,7 +50,7 @@ def _scaled(cosine: float, low: float, high: float) -> float:
 
 # %% ../../nbs/text/06_matcher.ipynb #31955f54
 def _shortened(short: str, word: str) -> float:
-    """Return how surely something that is no word of its own is a word cut off, or without vowels."""
+    """Return how surely what is no word by itself is a word cut off, or without vowels."""
     if len(short) < 3 or len(short) >= len(word) or short[0] != word[0]:
         return 0.0
     if spelled_out(short) == word:

@@ -4,8 +4,8 @@
 
 Each graph of the planner's corpus, which a language model wrote, is flattened into a table for each
 class. Its ontology is read off its triples, loses some terms and gains those of other graphs. Names
-of tables and columns are damaged in the ways that people's are. Each fifth of the graphs is held out
-to report the calibration, and the weights that ship are fitted on all.
+of tables and columns are damaged in the ways that people's are. Each fifth of the graphs is
+held out to report the calibration, and the weights that ship are fitted on all.
 """
 
 import json

@@ -61,7 +61,8 @@ def _across_tables(ontology: Ontology, plan: Plan, profiles: Profiles) -> Iterat
             )
             if agreed is not None and agreed < 1:
                 message = (
-                    f"Rows of {one.table} and {other.table} with the same key are made one thing, but "
+                    f"Rows of {one.table} and {other.table} with the same key are made one thing, "
+                    "but "
                     f"{1 - agreed:.0%} of them differ in {ontology.short(name[0])}."
                 )
                 yield Fault(message), agreed < 0.5
@@ -80,7 +81,10 @@ def _merged(
         f"min(lower({quoted(name)})) < max(lower({quoted(name)}))" for name in columns.values()
     )
     filled = " AND ".join(f"{quoted(name)} NOTNULL" for name in entity.key)
-    grouped = f"SELECT concat_ws('/', {listed(entity.key)}) k, [{tests}] differs FROM {profile.table.relation} WHERE {filled} GROUP BY {listed(entity.key)}"
+    grouped = (
+        f"SELECT concat_ws('/', {listed(entity.key)}) k, [{tests}] differs FROM "
+        f"{profile.table.relation} WHERE {filled} GROUP BY {listed(entity.key)}"
+    )
     naming = scout.naming(entity.kind) if entity.kind in scout.ontology.classes else LABEL
     kinds = profile.db.rows(
         f"SELECT differs, min(k), count(*) FROM ({grouped}) GROUP BY ALL ORDER BY 3 DESC, 2"
@@ -89,7 +93,8 @@ def _merged(
         names = [name for (name, _), does in zip(columns, differs, strict=True) if does]
         if len(names) > 1 or naming in names:
             message = (
-                f"Rows of {entity.table} with the same key differ in {' and '.join(map(ontology.short, names[:4]))}, "
+                f"Rows of {entity.table} with the same key differ in "
+                f"{' and '.join(map(ontology.short, names[:4]))}, "
                 f"as for {example}. If they are different things, pin {entity.table}@key."
             )
             # A few names that are spelt in two ways are a slip. Many are a wrong key.
@@ -112,12 +117,21 @@ def _hollow(ontology: Ontology, plan: Plan) -> Iterator[Finding]:
             and ends[entity.name] < 2
             and not entity.subtypes
         ):
-            message = f"Each row of {entity.table} makes a {ontology.short(entity.kind)} that holds nothing."
+            message = (
+                f"Each row of {entity.table} makes a {ontology.short(entity.kind)} that holds "
+                "nothing."
+            )
             yield Fault(message, (entity.kind,)), True
 
 
+def _joined(profile: Profile, columns: Sequence[str], separator: str | None) -> str:
+    items = ", ".join(items_of(name, separator) for name in columns)
+    filled = " AND ".join(f"{quoted(name)} NOTNULL" for name in columns)
+    return f"SELECT concat_ws(chr(31), {items}) v FROM {profile.table.relation} WHERE {filled}"
+
+
 def dangling(plan: Plan, profiles: Profiles) -> Lost:
-    """Return, for each foreign key, how many of its values hit no row, of how many, and one such."""
+    """Return how many values of each foreign key hit no row, of how many, and one such."""
     found, entities = {}, entities_of(plan)
     ends = [(one, end) for one in plan.links for end in (one.subject, one.object) if end.columns]
     for link, end in ends:
@@ -127,13 +141,10 @@ def dangling(plan: Plan, profiles: Profiles) -> Lost:
             for one in plan.entities
             if one is target or (one.same_as == target.name and not end.matches)
         ]
-        joined = "concat_ws(chr(31), {})".format
         keys = " UNION ALL ".join(
-            f"SELECT {joined(', '.join(items_of(name, one.split) for name in end.matches or one.key))} FROM {profiles[one.table].table.relation}"
-            for one in kin
+            _joined(profiles[one.table], end.matches or one.key, one.split) for one in kin
         )
-        filled = " AND ".join(f"{quoted(name)} NOTNULL" for name in end.columns)
-        values = f"SELECT {joined(', '.join(items_of(name, end.split) for name in end.columns))} v FROM {own.table.relation} WHERE {filled}"
+        values = _joined(own, end.columns, end.split)
         tested = f"SELECT v, v NOT IN ({keys}) lost FROM ({values}) WHERE v <> ''"
         found[link.table, end.columns[0]] = own.db.rows(
             f"SELECT count(*) FILTER (lost), count(*), min(v) FILTER (lost) FROM ({tested})"
@@ -155,7 +166,10 @@ def check_things(
         for one in _merged(scout, ontology, entity, profiles[entity.table])
     ]
     for (table, column), (count, total, example) in lost.items():
-        message = f"{count:,} of {total:,} values of {table}.{column} refer to no row, such as {example.replace(chr(31), '/')}."
+        message = (
+            f"{count:,} of {total:,} values of {table}.{column} refer to no row, such as "
+            f"{example.replace(chr(31), '/')}."
+        )
         found.append((Fault(message, is_about_links=True), 2 * count > total))
     faults = tuple(fault for fault, fails in found if fails)
     doubts = tuple(fault.message for fault, fails in found if not fails)
@@ -184,7 +198,10 @@ def _doubts(
         if (one.table, one.column) in pins or pins.get((one.table, ""), "") is None:
             continue
         if one.terms and one.confidence is not None and one.confidence < SURE:
-            yield f"{place} is {', '.join(map(ontology.short, one.terms))}, at only {one.confidence:.2f}."
+            yield (
+                f"{place} is {', '.join(map(ontology.short, one.terms))}, at only "
+                f"{one.confidence:.2f}."
+            )
         elif one.reason == ONLY_IN_IRIS:
             yield f"{place}: {one.reason}"
         elif (
@@ -204,7 +221,7 @@ def check_coverage(
     profiles: Profiles,
     lost: Lost,
 ) -> tuple[Check, float]:
-    """Check that most cells of each table reached the graph, and return the share of all that did."""
+    """Check that most cells of each table reached the graph. Also return the share of all."""
     pins, used = scout.steering.pins, {(table, column) for table, column, _, _ in column_uses(plan)}
     wanted, reached = Counter[str](), Counter[str]()
     for table, profile in profiles.items():

@@ -18,7 +18,7 @@ from ...query.wording import common_noun, plural
 # %% ../../../nbs/mapping/plan/11_inventions.ipynb #b06387ef
 @dataclass(frozen=True)
 class Invention:
-    """Things of a class that `columns` of a table would make up. If not `is_sure`, they may exist."""
+    """Things of a class that `columns` of a table would make up, if it `is_sure`."""
 
     table: str
     kind: str
@@ -65,7 +65,10 @@ def inventions(scout: Scout, profiles: Mapping[str, Profile], plan: Plan) -> Ite
             homes.get(kind),
             plural(common_noun(ontology.label(kind))),
         )
-        start = f"{profile.name}.{name} would make {column.distinct:,} {things}, such as {''.join(column.values[:1])}"
+        start = (
+            f"{profile.name}.{name} would make {column.distinct:,} {things}, such as "
+            f"{''.join(column.values[:1])}"
+        )
         if column.kind in MEASURES and home:
             yield Invention(profile.name, kind, (name,), f"{start}, out of measurements.")
         elif home and home.table != profile.name and column.values:
@@ -75,7 +78,10 @@ def inventions(scout: Scout, profiles: Mapping[str, Profile], plan: Plan) -> Ite
                     for term in terms
                     if term in ontology.mentioned
                 )
-                message = f"{start}, and most are not among the {profiles[home.table].rows:,} in {home.table}."
+                message = (
+                    f"{start}, and most are not among the {profiles[home.table].rows:,} in "
+                    f"{home.table}."
+                )
                 yield Invention(profile.name, kind, (name,), message, not is_named)
 
     for entity in plan.entities:
@@ -109,7 +115,8 @@ def inventions(scout: Scout, profiles: Mapping[str, Profile], plan: Plan) -> Ite
             if entity is not root or not (is_chosen or explained > 0.5):
                 message = (
                     f"Each of the {profile.rows:,} rows of {entity.table} would make a new "
-                    f"{common_noun(ontology.label(entity.kind))}, beside the {profiles[home.table].rows:,} in {home.table}."
+                    f"{common_noun(ontology.label(entity.kind))}, beside the "
+                    f"{profiles[home.table].rows:,} in {home.table}."
                 )
                 yield Invention(entity.table, entity.kind, columns, message)
         for one in (

@@ -266,7 +266,8 @@ def own_terms(plan: Plan, ontology: Ontology) -> list[Named]:
         terms.append(
             Property(
                 name, (name_from_iri(name).lower(),), kind="data" if datatypes else "object",
-                domains=frozenset(domains[name]), ranges=frozenset(ends.difference(datatypes)), datatypes=datatypes,
+                domains=frozenset(domains[name]), datatypes=datatypes,
+                ranges=frozenset(ends.difference(datatypes)),
             )
         )  # fmt: skip
     return [

@@ -130,7 +130,7 @@ class _Walked:
 
 
 class Precedents:
-    """What some examples show. `roots` are their classes, by the share of values that each holds."""
+    """What some examples show. `roots` are their classes, by how many values each holds."""
 
     def __init__(self, examples: Iterable[Example], ontology: Ontology) -> None:
         self._graphs = [_Walked(example, ontology) for example in examples]

@@ -157,10 +157,14 @@ class Triples:
         sql = f"SELECT {', '.join(f'{term} AS {name}' for name, term in terms.items())}"
         own = [rule.subject, rule.predicate, rule.graph, *rule.conditions]
         children, parents = zip(*rule.joins, strict=True) if rule.joins else ((), ())
-        sql += f" FROM {_with_calls(self._sources[rule.source], own if rule.parent else [*own, rule.object], children)} a"
+        read = own if rule.parent else [*own, rule.object]
+        sql += f" FROM {_with_calls(self._sources[rule.source], read, children)} a"
         if rule.parent:
             equal = (f"a.{quoted(child)} = b.{quoted(parent)}" for child, parent in rule.joins)
-            sql += f" JOIN {_with_calls(self._sources[rule.parent], [rule.object], parents)} b ON {' AND '.join(equal)}"
+            sql += (
+                f" JOIN {_with_calls(self._sources[rule.parent], [rule.object], parents)} b ON "
+                f"{' AND '.join(equal)}"
+            )
         filled = [f"a.{quoted(cell)} NOTNULL" for term in own if term for cell in term.cells]
         filled += [f"lower({_argument(condition)}) = 'true'" for condition in rule.conditions]
         filled += [f"{'b' if rule.parent else 'a'}.{quoted(c)} NOTNULL" for c in rule.object.cells]
@@ -250,7 +254,8 @@ class Triples:
             if load >= _AT_ONCE:
                 batches, load = [*batches, []], 0
             batches[-1].append(
-                f"SELECT concat(s, {text(f' <{p}> ')}, o{graph}, ' .') FROM {self._select(p, columns)}"
+                f"SELECT concat(s, {text(f' <{p}> ')}, o{graph}, ' .') FROM "
+                f"{self._select(p, columns)}"
             )
             load += len(rules)
         if not batches:

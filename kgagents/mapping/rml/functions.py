@@ -16,26 +16,35 @@ from ...graph.terms import local_name
 # %% ../../../nbs/mapping/rml/07_functions.ipynb #c9c0fc3a
 _VALUE = "valueparam(eter)?|strvalue"
 _OTHER = "valueparam(eter)?2|expectedstr|otherstr"
-_SEPARATOR = "(p|param)?(string)?sep|delimiter|separator"
+_STRING = "(p|param)?(string)?"
+_SEPARATOR = _STRING + "sep|delimiter|separator"
+_EACH_TRUE = "[coalesce(lower(flag) = 'true', false) FOR flag IN [{0}]]"
 _FLAGS = "boolb|paramrepb|paramb\\d?|strboolean"
 _TRUE = "(lower({}) = 'true')"
 CONDITION = "truecondition"
-# Each has its SQL, and the names of its parameters. One may be left out after `?`, or repeat after `*`.
+# Each has its SQL, and its parameters' names. `?` marks one as optional, and `*` as repeated.
 FUNCTIONS: dict[str, tuple[str, ...]] = {
     "touppercase": ("upper({0})", _VALUE),
     "tolowercase": ("lower({0})", _VALUE),
-    "totitlecase": ("array_to_string([upper(w[1]) || lower(w[2:]) FOR w IN string_split({0}, ' ')], ' ')", _VALUE),
+    "totitlecase": (
+        "array_to_string([upper(w[1]) || lower(w[2:]) FOR w IN string_split({0}, ' ')], ' ')",
+        _VALUE,
+    ),
     "trim": ("regexp_replace({0}, '^\\s+|\\s+$', '', 'g')", _VALUE),
     "length": ("length({0})::VARCHAR", _VALUE),
     "md5": ("md5({0})", _VALUE),
     "sha1": ("sha1({0})", _VALUE),
-    "replace": ("replace({0}, {1}, {2})", _VALUE, "(p|param)?(string)?find", "(p|param)?(string)?replace"),
+    "replace": ("replace({0}, {1}, {2})", _VALUE, _STRING + "find", _STRING + "replace"),
     "substring": (
-        "{0}[try_cast({1} AS INT) + ({1}[1] <> '-')::INT : coalesce(try_cast({2} AS INT) - ({2}[1] = '-')::INT, -1)]",
+        "{0}[try_cast({1} AS INT) + ({1}[1] <> '-')::INT : coalesce(try_cast({2} AS INT) - "
+        "({2}[1] = '-')::INT, -1)]",
         _VALUE, "(p|param)?(int)?i?from", "?(p|param)?(int)?i?(opt)?to",
     ),
     "split": ("list_filter(string_split({0}, {1}), lambda item: item <> '')", _VALUE, _SEPARATOR),
-    "arrayjoin": ("nullif(array_to_string([{0}], coalesce({1}, '')), '')", "*(p|param)?(array)?a", "?" + _SEPARATOR),
+    "arrayjoin": (
+        "nullif(array_to_string([{0}], coalesce({1}, '')), '')",
+        "*(p|param)?(array)?a", "?" + _SEPARATOR,
+    ),
     "concat": ("({0} || coalesce({2}, '') || {1})", "str", _OTHER, "?" + _SEPARATOR),
     "contains": ("contains({0}, {1})::VARCHAR", _VALUE, "(param)?(string)?sub"),
     "startswith": ("starts_with({0}, {1})::VARCHAR", _VALUE, "(param)?(string)?sub"),
@@ -44,8 +53,8 @@ FUNCTIONS: dict[str, tuple[str, ...]] = {
     "notequal": ("({0} <> {1})::VARCHAR", f"{_VALUE}|str1?", f"{_OTHER}|str2"),
     "isnull": ("({0} IS NULL)::VARCHAR", f"{_VALUE}|str"),
     "booleannot": (f"(NOT {_TRUE.format('{0}')})::VARCHAR", _FLAGS),
-    "booleanand": ("list_bool_and([coalesce(lower(b) = 'true', false) FOR b IN [{0}]])::VARCHAR", "*" + _FLAGS),
-    "booleanor": ("list_bool_or([coalesce(lower(b) = 'true', false) FOR b IN [{0}]])::VARCHAR", "*" + _FLAGS),
+    "booleanand": (f"list_bool_and({_EACH_TRUE})::VARCHAR", "*" + _FLAGS),
+    "booleanor": (f"list_bool_or({_EACH_TRUE})::VARCHAR", "*" + _FLAGS),
     "controlsif": (f"if({_TRUE.format('{0}')}, {{1}}, {{2}})", _FLAGS, "anytrue", "?anyfalse"),
     CONDITION: (f"if({_TRUE.format('{0}')}, {{1}}, NULL)", "strboolean", "str"),
 }  # fmt: skip
@@ -63,7 +72,8 @@ def arranged(
     name = _plain(function).removeprefix("string")
     if name not in FUNCTIONS:
         raise InputError(
-            f"The function `{local_name(function)}` is not supported. These are: {', '.join(FUNCTIONS)}."
+            f"The function `{local_name(function)}` is not supported. These are: "
+            f"{', '.join(FUNCTIONS)}."
         )
     groups = []
     for pattern in FUNCTIONS[name][1:]:

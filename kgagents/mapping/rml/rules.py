@@ -64,7 +64,7 @@ class TermMap:
 
 
 class Source(str):
-    """The name of a mapping's source: a file or a table, with a JSON `iterator` or a query's `sql`."""
+    """The name of a source: a file or a table, perhaps with a JSON `iterator` or a query's `sql`."""
 
     path: str
     iterator: str | None
@@ -160,7 +160,8 @@ class _Document:
                 if name not in _SUPPORTED:
                     raise InputError(
                         f"`{name}` ({quad.predicate.value}) is not supported. A mapping may use "
-                        "tables and JSON, templates, datatypes, languages, graphs, joins and functions."
+                        "tables and JSON, templates, datatypes, languages, graphs, joins and "
+                        "functions."
                     )
                 self.of[quad.subject][name].append(quad.object)
 

@@ -119,7 +119,10 @@ class _Canon:
             return f"<{_RML}rml#reference> {string_text(pieces[1])}"
         escaped = (re.sub(r"[{}\\]", r"\\\g<0>", piece) for piece in pieces)
         template = "".join(f"{{{piece}}}" if n % 2 else piece for n, piece in enumerate(escaped))
-        return f"<{_RR}template> {string_text(template)} ; <{_RR}termType> <{_RR}{'IRI' if is_iri else 'Literal'}>"
+        return (
+            f"<{_RR}template> {string_text(template)} ; <{_RR}termType> "
+            f"<{_RR}{'IRI' if is_iri else 'Literal'}>"
+        )
 
     def function(self, name: str, parameters: object, place: str) -> str:
         if short := re.fullmatch(r"(?s)([^\s(]+)\((.*)\)", name):
@@ -340,7 +343,8 @@ def _inverses(mappings: dict[str, dict[str, Any]], origin: str) -> Iterator[dict
                 home, subject, back = own, value, own["s"]
             else:
                 raise InputError(
-                    f"{origin}: an inverse predicate needs one subject, and an object that is no literal."
+                    f"{origin}: an inverse predicate needs one subject, and an object that is no "
+                    "literal."
                 )
             graphs = {"graphs": own["graphs"]} if "graphs" in own else {}
             yield deepcopy(

@@ -100,7 +100,8 @@ class Loop:
             for name in (GRAPH_FILE, VOCABULARY_FILE):
                 write_atomically(folder / name, "")
             fault = Fault(
-                'No class of the ontology surely fits any table. Pin one, name a model, or set unmatched="keep".'
+                "No class of the ontology surely fits any table. Pin one, name a model, or set "
+                'unmatched="keep".'
             )
             return Execution(
                 [

@@ -154,7 +154,7 @@ class Executor:
         """Write a mapping's graph to `folder`, and check it.
 
         `asking` gives the probes for the terms in use and the unused columns. `extra` faults count
-        as faults of logic. The things of a mapping that `is_planned` are checked apart, by its plan.
+        as faults of logic. If it `is_planned`, its things are checked apart, by its plan.
         """
         sources = bound_sources(self.db, program, tables)
         triples = Triples(self.db, program.rules, sources, program.base)

@@ -117,8 +117,10 @@ def refuse_misfits(steering: Steering, profiles: Mapping[str, Profile], ontology
         ):
             things = " or ".join(sorted(map(ontology.short, known.ranges))) or "thing"
             raise InputError(
-                f"{table}.{name} cannot be {ontology.short(known.iri)}, which leads to a {things}: its "
-                f"values, such as {column.values[0]}, name none. Pin a property that takes such values."
+                f"{table}.{name} cannot be {ontology.short(known.iri)}, which leads to a "
+                f"{things}: its "
+                f"values, such as {column.values[0]}, name none. Pin a property that takes such "
+                "values."
             )
     for table in steering.keyed:
         for name in profiles[table].key:
@@ -153,5 +155,6 @@ def pin_faults(
     for table, root in roots_of(plan).items():
         if table in steering.keyed and root.key != profiles[table].key:
             yield Fault(
-                f"The key of {table} is pinned to {', '.join(profiles[table].key)}, but the plan differs."
+                f"The key of {table} is pinned to {', '.join(profiles[table].key)}, but the plan "
+                "differs."
             )

@@ -116,7 +116,7 @@ class MappingRun:
 
     @explaining
     def report(self, path: str | os.PathLike[str] | None = None) -> Path:
-        """Write the run as one offline page, by default in its folder, and return the page's path."""
+        """Write the run as one offline page, by default in its folder, and return its path."""
         from kgagents.ui.mapping import write_run_page
 
         return write_run_page(self.folder, Path(path or self.folder / "report.html"))
@@ -157,7 +157,7 @@ class MappingRun:
 
     @explaining
     def rerun(self, pins: Mapping[str, str | None]) -> "MappingRun":
-        """Plan again, into a new folder, with these pins and the earlier ones. `"?"` undoes a pin."""
+        """Plan again, into a new folder, with these pins and the earlier ones. `"?"` undoes one."""
         if self.plan is None:
             raise InputError(
                 "This run applied a mapping file, so it has no choices. Edit the file."
@@ -166,7 +166,10 @@ class MappingRun:
         return run_pipeline(replace(self._request, pins={**earlier, **pins}))
 
     def __repr__(self) -> str:
-        return f"<MappingRun {self.folder.name}: {self._done.size:,} triples, {verdict_of(self._done.checks)}>"
+        return (
+            f"<MappingRun {self.folder.name}: {self._done.size:,} triples, "
+            f"{verdict_of(self._done.checks)}>"
+        )
 
 # %% ../../../nbs/mapping/run/04_pipeline.ipynb #20af93bb
 def verdict_of(checks: Sequence[Check]) -> str:

@@ -57,7 +57,7 @@ def _declared(types: dict[str, str], key: Iterable[str], references: list[Foreig
 
 
 def _settled(tables: dict[str, Cells], origin: object) -> dict[str, Cells]:
-    """A database that declares no foreign key at all may still have some, so they are looked for."""
+    """A database that declares no foreign key at all may have some, so they are looked for."""
     if not tables:
         raise InputError(f"{origin} has no tables.")
     has_any = any(cells.declared and cells.declared.references for cells in tables.values())
@@ -166,8 +166,10 @@ def read_database(db: Database, source: Any, reading: Reading) -> dict[str, Cell
 def _attached(db: Database, schema: str, name: str, reading: Reading) -> Cells:
     source = f"given.{quoted(schema)}.{quoted(name)}"
     rules = db.rows(
-        "SELECT constraint_type, constraint_column_names, referenced_table, referenced_column_names "
-        f"FROM duckdb_constraints() WHERE (database_name, schema_name, table_name) = ('given', {text(schema)}, {text(name)})"
+        "SELECT constraint_type, constraint_column_names, referenced_table, "
+        "referenced_column_names "
+        "FROM duckdb_constraints() WHERE (database_name, schema_name, table_name) = ('given', "
+        f"{text(schema)}, {text(name)})"
     )
     key = next((columns for kind, columns, _, _ in rules if kind == "PRIMARY KEY"), ())
     references = [

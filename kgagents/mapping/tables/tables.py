@@ -235,7 +235,7 @@ def _in_folder(folder: Path) -> list[Path]:
 
 
 def named_sources(sources: TableSources) -> Iterator[tuple[str, Any]]:
-    """Yield each file, DataFrame or database with its name. A folder stands for the tables in it."""
+    """Yield each file, DataFrame or database with its name. A folder stands for its tables."""
     is_single = isinstance(sources, str | bytes | os.PathLike | pd.DataFrame) or _is_server(sources)
     many = sources if isinstance(sources, Iterable) and not is_single else [sources]
     for name, source in many.items() if isinstance(many, Mapping) else ((None, s) for s in many):
