@@ -64,7 +64,7 @@ class TermMap:
 
 
 class Source(str):
-    """The name of a source: a file or a table, perhaps with a JSON `iterator` or a query's `sql`."""
+    """The name of a source: a file or table, perhaps with a JSON `iterator` or a query's `sql`."""
 
     path: str
     iterator: str | None
