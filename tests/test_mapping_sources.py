@@ -64,6 +64,8 @@ def test_two_lines_lead_from_a_database_to_an_answer(sqlite, tmp_path):
     assert_is_shop(run)
     assert kga.ask(run.graph, "What is the price of the Kettle?").rows == [("19.5",)]
     assert lines(kga.map_tables(sqlite, mapping=run, out=tmp_path)) == lines(run)
+    renamed = run.rerun({"customer.zip": "my:postcode"})
+    assert "my:postcode a owl:Datatype" in (renamed.folder / "ontology.ttl").read_text()
     edited = kga.map_tables(sqlite, run.folder / "ontology.ttl", out=tmp_path)
     assert lines(edited) >= {"<Purchase/1> <payer> <Customer/2>", '<Product/1> <label> "Kettle"'}
 

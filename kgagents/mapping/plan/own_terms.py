@@ -168,9 +168,7 @@ class _Completion:
             name = self.term(table, column.name, _words(column.name), datatype := _datatype(column))
             known = Property(name, (), kind="data", datatypes=(datatype,))
             language = None if column.is_identifier else self.language
-            attributes.append(
-                attribute_for(column, self.ontology.properties.get(name) or known, "", language)
-            )
+            attributes.append(attribute_for(column, known, "", language))
         self.entities[root.name] = root.model_copy(update={"attributes": tuple(attributes)})
 
 
@@ -273,7 +271,8 @@ def own_terms(plan: Plan, ontology: Ontology) -> list[Named]:
     return [
         one
         for one in terms
-        if one.iri.startswith(own_namespace(plan.base)) and one.iri not in ontology.mentioned
+        if one.iri.startswith(own_namespace(plan.base))
+        and one.iri not in ontology.mentioned - ontology.admitted
     ]
 
 

@@ -21,6 +21,7 @@ from ...core.files import stamped, write_atomically
 from ...core.settings import Config
 from ...core.trace import Step, Trace, record
 from ...core.watching import Listener, watched_trace
+from ...graph.prefixes import Prefixes
 from ...knowledge.graph import KnowledgeGraph
 from ...llm.chat import LanguageModel
 from ...llm.providers import connect
@@ -30,7 +31,14 @@ from ..model.revisions import Reviser
 from ..model.roles import cast
 from ..plan.ontology import Ontology, load_rdf, read_ontology
 from ..plan.options import Scout
-from ..plan.own_terms import completed, own_terms, own_turtle, with_own_terms
+from kgagents.mapping.plan.own_terms import (
+    PREFIX,
+    completed,
+    own_namespace,
+    own_terms,
+    own_turtle,
+    with_own_terms,
+)
 from ..plan.plans import Check, Fault, Plan
 from ..plan.precedents import Example, Precedents
 from ..plan.proposals import Proposal, propose_plan
@@ -294,6 +302,9 @@ def run_pipeline(request: Request, on_step: Listener | None = None) -> MappingRu
         store, prefixes = request.ontology() if request.ontology else (pyoxigraph.Store(), {})
         ontology = read_ontology(store, prefixes) if request.ontology else Ontology()
         request = replace(request, pins={key: v for key, v in request.pins.items() if v != UNPIN})
+        if any(str(name).startswith(f"{PREFIX}:") for name in request.pins.values()):
+            own = {PREFIX: own_namespace(request.config.base_iri), **ontology.prefixes.own}
+            ontology = replace(ontology, prefixes=Prefixes(own))
         ontology = ontology.admitting(term_names(request.pins))
         if precedents := request.examples and Precedents(request.examples(), ontology):
             if not precedents.roots:
