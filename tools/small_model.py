@@ -2,13 +2,12 @@
 
     python tools/small_model.py DATA OUT MODEL [WAY...]
 
-A seeded sample of 25 questions of each graph is asked in each way. Runs are resumed from OUT.
+A seeded sample of 25 questions of each graph is asked in each way, but only its first 5 of the
+full agent, which takes minutes a question on a CPU. Runs are resumed from OUT.
 """
 
 import sys
-from contextlib import nullcontext
 from pathlib import Path
-from unittest.mock import patch
 
 import pandas as pd
 
@@ -19,19 +18,14 @@ SHORT = {"max_completion_tokens": 160, "model_kwargs": {"temperature": 0}}
 WAYS = {
     "planner": {"model": False},
     "guided": SHORT,
-    "trusted": SHORT,  # guided, and followed whatever it makes of the control questions
-    "agent": SHORT | {"model_mode": "tools", "max_steps": 2},
+    "agent": SHORT | {"model_mode": "tools", "max_steps": 2, "limit": 5},
 }
 
 
 def asked(way: str, folder: Path, out: Path, model: str) -> pd.DataFrame:
-    trusting = patch("kgagents.agent.work.guided.passes_controls", return_value=True)
     options = {"limit": EACH, "shuffle": True, "concurrency": 1, "model": model} | WAYS[way]
-    if way == "trusted" or way == "guided":
-        options["reply_cache"] = str(out / "replies")
-    with trusting if way == "trusted" else nullcontext():
-        files = (folder / "graph.nt.gz", folder / "test.jsonl")
-        return kga.benchmark(*files, out=out / way / folder.name, **options).table
+    files = (folder / "graph.nt.gz", folder / "test.jsonl")
+    return kga.benchmark(*files, out=out / way / folder.name, **options).table
 
 
 def main(data: str, out: str, model: str, *ways: str) -> None:
