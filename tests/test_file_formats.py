@@ -95,7 +95,7 @@ def test_imports_are_followed_or_said_to_be_missing(tmp_path, caplog):
     imports = "<http://www.w3.org/2002/07/owl#imports>"
     (tmp_path / "top.ttl").write_text(f"<urn:top> {imports} <https://example.org/v1/middle.ttl> .")
     assert (
-        radii(kga.open(tmp_path / "top.ttl")) == [] and "middle.ttl, which was not" in caplog.text
+        radii(kga.open(tmp_path / "top.ttl")) == [] and "middle.ttl. To use one" in caplog.text
     )
     caplog.clear()
     (tmp_path / "imports").mkdir()

@@ -11,7 +11,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 import pyoxigraph
 import rdflib
@@ -62,11 +62,10 @@ def _load_examples(given: Examples, config: Config) -> list[Example]:
     examples = []
     for one in given if isinstance(given, list | tuple) else [given]:
         source = one.folder if isinstance(one, MappingRun) else one
-        graph = (
-            opened_of(source)
-            if isinstance(source, KnowledgeGraph)
-            else open_source(source, config, {"lenient": True})
-        )  # type: ignore[arg-type]
+        if isinstance(source, KnowledgeGraph):
+            graph = opened_of(source)
+        else:
+            graph = open_source(cast("Source", source), config, {"lenient": True})
         headers = (
             headers_in(Path(source).expanduser()) if isinstance(source, str | os.PathLike) else {}
         )

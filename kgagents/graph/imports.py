@@ -90,9 +90,7 @@ def warn_missing(name: object, missing: list[str]) -> None:
     """Say which imports a graph does without."""
     if missing:
         listed = ", ".join(missing[:5]) + f" and {len(missing) - 5} more" * (len(missing) > 5)
-        message = (
-            "%s imports %s, which was not loaded. To use an import, save it in the same folder."
-        )
+        message = "%s does without its imports %s. To use one, save it in the same folder."
         logging.getLogger("kgagents").warning(message, name, listed)
 
 # %% ../../nbs/graph/29_imports.ipynb #46d5f651

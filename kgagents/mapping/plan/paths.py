@@ -56,7 +56,7 @@ def ways_through(scout: Scout, root: str, column: Column) -> Iterator[tuple[Path
         cover = [max(fits) for fits in zip(*map(met, terms), strict=True)]
         # Between equal paths, take the one whose every term bears on the header.
         bearing = sum(max(met(term)) for term in terms) / len(terms)
-        return (min(cover) + sum(cover) / len(cover)) / 2 - _STEP_COST * (len(path) - bearing)
+        return float(min(cover) + sum(cover) / len(cover)) / 2 - _STEP_COST * (len(path) - bearing)
 
     def bears(path: Path) -> bool:
         return any(max(met(term)) > 0.6 for hop, kind in path for term in (hop.property, kind))

@@ -159,16 +159,16 @@ class Precedents:
                     )
         changed = []
         for name, pairs in uses.items():
-            known, ends = ontology.properties[name], {end for _, end in pairs}
+            known, targets = ontology.properties[name], {end for _, end in pairs}
             known = replace(
                 known, domains=known.domains and known.domains | {kind for kind, _ in pairs}
             )
             known = replace(
-                known, ranges=known.ranges and known.ranges | (ends - {"literal", "iri"})
+                known, ranges=known.ranges and known.ranges | (targets - {"literal", "iri"})
             )
             changed.append(
                 replace(known, kind="data", ranges=frozenset(), members=())
-                if ends == {"literal"}
+                if targets == {"literal"}
                 else known
             )
         return ontology.with_terms(changed)

@@ -201,7 +201,7 @@ def shared_identities(
     said: Said,
 ) -> dict[str, str]:
     """Return, for tables whose root has a class in `kinds`, the table that names their things."""
-    ontology, above, alike = scout.ontology, defaultdict(list), defaultdict(list)
+    ontology, above, alike = scout.ontology, defaultdict(list), defaultdict[object, list[str]](list)
     order = sorted(kinds, key=lambda n: (-profiles[n].rows, len(ontology.above[kinds[n]]), n))
     pairs = {
         (one.child.table, one.parent.table): one.is_telling

@@ -104,7 +104,7 @@ class _Canon:
             else {"value": node}
         )
         if "function" in keys:
-            return self.function(keys["function"], keys.get("parameters"), place)
+            return self.function(str(keys["function"]), keys.get("parameters"), place)
         if not isinstance(value := keys["value"], str):
             return self.argument(value, place)
         is_iri = value.endswith("~iri") or keys.get("type") == "iri"
@@ -266,7 +266,7 @@ class _Canon:
             }
         keys = _keys(node, "predicates inversepredicates objects graphs condition", place)
         graphs = [{"graph": self.term(g, place, "iri")["value"]} for g in _many(keys.get("graphs"))]
-        verbs = [(one, {}) for one in _many(keys["predicates"])]
+        verbs = [(one, dict[str, bool]()) for one in _many(keys["predicates"])]
         verbs += [(one, {"is_inverse": True}) for one in _many(keys.get("inversepredicates"))]
         for (predicate, turned), one in product(verbs, _many(keys["objects"])):
             verb, conditions = (

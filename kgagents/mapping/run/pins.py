@@ -71,7 +71,7 @@ def read_pins(
     given: Given, tables: Mapping[str, Table], ontology: Ontology
 ) -> tuple[Steering, dict[str, Table]]:
     """Return what pins say to the planner, and the tables with their pinned keys."""
-    pins, joins, keys, patterns = dict[tuple[str, str], str | None](), {}, {}, {}
+    pins, joins, keys, patterns = dict[tuple[str, str], str | None](), {}, {}, dict[str, str]()
     for key, value in given.items():
         special = _SPECIAL.fullmatch(key)
         if special and special[2] == "join":

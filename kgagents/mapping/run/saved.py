@@ -36,7 +36,7 @@ def _stored_plan(folder: Path) -> dict[str, Any]:
 
 def headers_in(folder: Path) -> dict[tuple[str, str], list[str]]:
     """Return the columns that fed each class and property, if the folder is a planned run's."""
-    found = defaultdict(list)
+    found = defaultdict[tuple[str, str], list[str]](list)
     for entity in Plan.model_validate(_stored_plan(folder).get("plan", {"base": ""})).entities:
         found[entity.kind, ""] += entity.key
         for one in entity.attributes:
@@ -108,7 +108,7 @@ def read_run(folder: Path) -> Summary:
     parser = pyoxigraph.parse(
         read_text(folder / VOCABULARY_FILE), pyoxigraph.RdfFormat.TURTLE, lenient=True
     )
-    names = {str(q.subject)[1:-1]: q.object.value for q in parser if q.predicate.value == LABEL}  # type: ignore[union-attr]
+    names = {str(q.subject)[1:-1]: q.object.value for q in parser if q.predicate.value == LABEL}
     ontology = Ontology(
         {iri: Named(iri, (name,)) for iri, name in names.items()},
         prefixes=Prefixes(parser.prefixes),
