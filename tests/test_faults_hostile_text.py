@@ -57,7 +57,9 @@ def test_such_labels_are_found_linked_and_answered_with(graph):
 def test_such_cells_and_headers_are_mapped_as_they_are(tmp_path):
     (tmp_path / "ontology.ttl").write_text(ONTOLOGY)
     table = pd.DataFrame({"label": TEXTS, "height": range(5)} | dict.fromkeys(TEXTS, "x"))
-    run = kga.map_tables({"../rockets": table}, tmp_path / "ontology.ttl", out=tmp_path)
+    run = kga.map_tables(
+        {"../rockets": table}, tmp_path / "ontology.ttl", out=tmp_path, unmatched="keep"
+    )
     found = run.graph.query("SELECT ?name { ?s a <https://example.org/Rocket>; rdfs:label ?name }")
     assert run.passed and sorted(found.name) == sorted(TEXTS)
 

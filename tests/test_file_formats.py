@@ -94,9 +94,7 @@ def test_a_context_beside_the_data_is_followed_when_it_changes(tmp_path):
 def test_imports_are_followed_or_said_to_be_missing(tmp_path, caplog):
     imports = "<http://www.w3.org/2002/07/owl#imports>"
     (tmp_path / "top.ttl").write_text(f"<urn:top> {imports} <https://example.org/v1/middle.ttl> .")
-    assert (
-        radii(kga.open(tmp_path / "top.ttl")) == [] and "middle.ttl. To use one" in caplog.text
-    )
+    assert radii(kga.open(tmp_path / "top.ttl")) == [] and "middle.ttl. To use one" in caplog.text
     caplog.clear()
     (tmp_path / "imports").mkdir()
     (tmp_path / "imports" / "middle.ttl").write_text(f"<urn:middle> {imports} <moons.ttl> .")

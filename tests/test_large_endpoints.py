@@ -94,7 +94,7 @@ def test_a_wikibase_is_recognised_and_read_in_its_languages(items):
         started = kga.ask(graph, "What is the start time of the agency of Juno?")
         assert "pq:" in started.sparql and "Deprecated" in started.sparql and started.rows
         labelled = 'SERVICE wikibase:label { bd:serviceParam wikibase:language "en" }'
-        assert len(graph.query(f"SELECT ?s {{ ?s ?p wd:Q1 {labelled} }}")) > 0
+        assert len(graph.query(f"SELECT ?p {{ <{min(expected)[0]}> ?p ?o {labelled} }}")) > 0
 
 
 def test_a_search_api_is_used_if_it_is_named_and_gets_no_keys(items):

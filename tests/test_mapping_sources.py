@@ -87,7 +87,7 @@ def postgres():
     if not (server := shutil.which("postgres", path=places)):
         pytest.skip("This test needs PostgreSQL's server.")
     user = {"user": "nobody"} if os.geteuid() == 0 else {}  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir="/tmp" if user else None) as folder:  # where it may go
         os.chmod(folder, 0o777)
         with open(f"{folder}/word", "w") as file:
             file.write("s3cret")

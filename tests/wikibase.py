@@ -32,12 +32,15 @@ def write_wikibase(source, path, qualified=()):
     new, named = {}, set()
 
     def item(old):
-        return new.setdefault(old, f"{BASE}entity/Q{len(new) + 1}")
+        return new.setdefault(old, f"{BASE}entity/Q{len(new) + 1}").replace("prop/direct", "entity")
 
     def claim(old):
         return new.setdefault(old, f"{BASE}prop/direct/P{len(new) + 1}")
 
     def lines():
+        for quad in pyoxigraph.parse(path=source):  # an ontology describes its properties too
+            if quad.predicate.value != LABEL:
+                claim(quad.predicate.value)
         for number, (s, p, o, _) in enumerate(pyoxigraph.parse(path=source)):
             if p.value == LABEL:
                 named.add(s.value)

@@ -2,7 +2,7 @@
 
     python tools/small_model.py DATA OUT MODEL [WAY...]
 
-A seeded sample of 25 questions of each graph is asked in each way, but only its first 5 of the
+A seeded sample of 25 questions of each graph is asked in each way, but only its first 3 of the
 full agent, which takes minutes a question on a CPU. Runs are resumed from OUT.
 """
 
@@ -18,7 +18,7 @@ SHORT = {"max_completion_tokens": 160, "model_kwargs": {"temperature": 0}}
 WAYS = {
     "planner": {"model": False},
     "guided": SHORT,
-    "agent": SHORT | {"model_mode": "tools", "max_steps": 2, "limit": 5},
+    "agent": SHORT | {"model_mode": "tools", "max_steps": 2, "limit": 3},
 }
 
 

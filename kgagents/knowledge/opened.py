@@ -202,7 +202,7 @@ class OpenGraph:
 
     def _property(self, text: str, setting: str = "label_properties") -> str:
         value = self.prefixes.expand(text)
-        may_lack = self.options.preset or not self.schema.complete
+        may_lack = self.options.preset or self.connection.options or not self.schema.complete
         if value and (value in self.schema.properties or may_lack):
             return value
         known = map(self.prefixes.shorten, self.schema.properties)

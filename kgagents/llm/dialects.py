@@ -15,7 +15,7 @@ from typing import Any
 
 from ..core.settings import Config
 from ..core.trace import Usage
-from .chat import Message, Reply, ToolCall, ToolSpec, Turn
+from .chat import QUESTION_MARK, Message, Reply, ToolCall, ToolSpec, Turn
 from .streams import whole_completion, whole_message, whole_ollama, whole_response
 
 # %% ../../nbs/llm/03_dialects.ipynb #32c638ea
@@ -175,10 +175,16 @@ def _responses_reply(body: Json) -> Reply:
 _CUT_OFF = ("max_tokens", "model_context_window_exceeded", "schema_enforcement_failed")
 
 
-def _blocks(turn: Turn) -> list[Json]:
+def _blocks(turn: Turn, is_first: bool) -> list[Json]:
     said: list[Json] = [{"type": "text", "text": turn.text}] if turn.text.strip() else []
     if isinstance(turn, Message):
         result = {"type": "tool_result", "tool_use_id": turn.call_id, "content": turn.text}
+        stable, mark, own = turn.text.partition(QUESTION_MARK)
+        if mark and turn.role == "user" and is_first:  # other questions can then reuse the schema
+            said = [
+                said[0] | {"text": stable, "cache_control": {"type": "ephemeral"}},
+                said[0] | {"text": mark + own},
+            ]
         return [result] if turn.role == "tool" else said
     uses: list[Json] = [
         {"type": "tool_use", "id": call.id, "name": call.name, "input": call.values or {}}
@@ -197,7 +203,7 @@ def conversation_digest(request: Json) -> str:
 
 
 def _add_turn(request: Json, turn: Turn) -> None:
-    blocks, messages = _blocks(turn), request["messages"]
+    blocks, messages = _blocks(turn, not request["messages"]), request["messages"]
     plain = [block for block in blocks if block["type"] not in ("thinking", "redacted_thinking")]
     if isinstance(turn, Reply) and plain != blocks and turn.follows != conversation_digest(request):
         blocks = plain
@@ -214,7 +220,7 @@ def _messages_request(
     system = [turn for turn in turns if isinstance(turn, Message) and turn.role == "system"]
     rules, cached = "\n\n".join(turn.text for turn in system), {"type": "ephemeral"}
     request: Json = {
-        # This mark lets other questions reuse the schema; the one below serves the next turn.
+        # This mark lets other questions reuse the rules; the one below serves the next turn.
         "system": [{"type": "text", "text": rules, "cache_control": cached}] if rules else None,
         "messages": [],
         "max_tokens": config.max_completion_tokens,

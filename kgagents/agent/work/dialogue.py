@@ -22,7 +22,7 @@ from ...core.trace import Step, Trace, record
 from ...core.watching import watched_trace
 from ...knowledge.answer import Answer, checked_question, make_answer
 from ...knowledge.opened import OpenGraph
-from ...llm.chat import LanguageModel, Message, Turn
+from ...llm.chat import QUESTION_MARK, LanguageModel, Message, Turn
 from ...llm.conversation import Conversation, window_of
 from ...llm.loop import Ending, Goal, pursue
 from ...llm.tools import Tool
@@ -68,9 +68,12 @@ class _Dialogue:
         if self.config.brief:
             brief = write_brief(views, question, examples, is_first=not turns)
         if instructions:
-            turns.append(Message("system", f"{instructions}\n\n{brief.stable}".strip()))
+            turns.append(Message("system", instructions))
             record(trace, Step("system", "Instructions", turns[0].text))
-        text = f"Question: {question}"
+        # A graph's text is data, so it is no part of the instructions. It goes first, to be cached.
+        text = f"{brief.stable}{QUESTION_MARK}{question}".lstrip()
+        if brief.stable:
+            record(trace, Step("brief", "Schema", brief.stable))
         if brief.own:
             record(trace, Step("brief", "Brief", brief.own))
             text += f"\n\n{brief.own}"

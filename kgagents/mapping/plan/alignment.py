@@ -83,7 +83,7 @@ class Aligner:
         self.share_identities(inclusions)
         for table in self.profiles:
             self.add_links(table)
-        entities, patterns = tuple(self.entities.values()), dict(self.scout.steering.patterns)
+        entities, patterns = tuple(self.entities.values()), self.scout.steering.patterns
         return Plan(base=base, entities=entities, links=tuple(self.links), patterns=patterns)
 
     def usable_references(self) -> dict[str, list[Reference]]:

@@ -17,6 +17,7 @@ from typing import Literal
 
 from ...graph.terms import DATE_TYPES
 from .ontology import ALIAS, LABEL, Named, Ontology, Property
+from .plans import Pattern
 from .values import concept_codes, literal_fit
 from ..tables.profiles import KEY_WORDS, TRUE_WORDS, Column
 from ...text.matcher import Catalogue, Matcher, Words, words_of
@@ -60,7 +61,7 @@ class Steering:
     banned: frozenset[str] = frozenset()
     joins: Mapping[tuple[str, str], tuple[str, str] | None] = field(default_factory=dict)
     keyed: frozenset[str] = frozenset()
-    patterns: Mapping[str, str] = field(default_factory=dict)
+    patterns: tuple[Pattern, ...] = ()
 
 
 @dataclass(frozen=True)

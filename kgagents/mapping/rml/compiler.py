@@ -84,6 +84,7 @@ class _Compiler:
     def __init__(self, plan: Plan, tables: Mapping[str, Table], prefixes: Prefixes) -> None:
         self.plan, self.tables, self.prefixes = plan, tables, _safe_prefixes(prefixes)
         self.entities, self.roots = entities_of(plan), roots_of(plan)
+        self.patterns = {one.table: one.iri for one in plan.patterns}
         self.used_prefixes: set[str] = set()
         self.views: dict[object, View] = {}
         self.mappings: dict[tuple[str, str], dict[str, Any]] = {}
@@ -99,7 +100,7 @@ class _Compiler:
 
     def address(self, entity: Entity, rows: _Rows, columns: Iterable[str]) -> str:
         root = self.entities[identity(self.plan, entity.name)]
-        pattern = self.plan.patterns.get(root.table) if self.roots[root.table] is root else None
+        pattern = self.patterns.get(root.table) if self.roots[root.table] is root else None
         pieces = re.split(r"\{(.*?)\}", pattern or "")
         if pattern and set(pieces[1::2]) == set(root.key):
             given = dict(zip(root.key, columns, strict=True))

@@ -14,7 +14,7 @@ from ...core.errors import InputError, suggestion
 from ..model.names import is_namespace
 from ..plan.ontology import Ontology
 from ..plan.options import MEASURES, Steering
-from ..plan.plans import Fault, roots_of
+from ..plan.plans import Fault, Pattern, roots_of
 from ..plan.proposals import Proposal
 from ..tables.profiles import Profile
 from ..tables.tables import Table, column_name, slug
@@ -98,7 +98,8 @@ def read_pins(
         name: replace(tables[name], declared=replace(tables[name].declared, key=key))
         for name, key in keys.items()
     }
-    return Steering(pins, joins=joins, keyed=frozenset(keys), patterns=patterns), {
+    own = tuple(Pattern(table=table, iri=pattern) for table, pattern in patterns.items())
+    return Steering(pins, joins=joins, keyed=frozenset(keys), patterns=own), {
         **tables,
         **keyed,
     }

@@ -219,7 +219,7 @@ def _planned(request: Request, executor: Executor, precedents: Precedents | None
     scout = Scout(ontology, Matcher(optional_embedder(config.embedding_model)), steering)
 
     def propose(scout: Scout) -> Proposal:
-        draft = Proposal(Plan(base=config.base_iri, patterns=dict(steering.patterns)), ())
+        draft = Proposal(Plan(base=config.base_iri, patterns=steering.patterns), ())
         if request.ontology:
             draft = propose_plan(
                 scout, profiles, inclusions, config.base_iri, request.language, precedents

@@ -166,6 +166,9 @@ def _cautions(scene: Scene, reading: Reading) -> Iterator[str]:
         if mention.quality < _FAINT:
             yield f"Read {scene.question.said(mention.mask)!r} as {mention.name.text}."
     features = reading.features(scene)
+    if "fit|suits=none|count|own word=False" in features:
+        for cue in (cue for cue in scene.question.cued("extreme") if cue.on_dates and cue.nouns):
+            yield f"That {cue.text!r} means a number of things is a guess."
     for part in parts_of(reading.plan):
         if isinstance(part, Bounded):
             noun, unit = part.measure.noun(scene.atlas), part.measure.values.unit
