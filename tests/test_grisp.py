@@ -192,7 +192,9 @@ def test_training_refuses_what_it_cannot_use(towns, stand_in):
         kga.train_grisp(towns, PAIRS, out="model")
 
 
-def test_the_command_line_trains_on_generated_questions_and_asks(towns, stand_in):
+def test_the_command_line_trains_on_generated_questions_and_asks(towns, stand_in, monkeypatch):
+    monkeypatch.setattr("kgagents.grisp.lessons._GENERATED", 30)
+
     def run(*arguments):
         done = CliRunner().invoke(app, [*arguments, "--config", towns.config_file])
         assert done.exit_code == 0, done.exception

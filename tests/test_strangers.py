@@ -72,6 +72,7 @@ def test_codes_and_names_join_however_they_are_written(tmp_path, said, key):
 def test_a_sampled_member_is_asked_for_the_codes(tmp_path):
     with kga.federate(members(tmp_path), config={"member_sample_triples": 40}) as federation:
         assert federation.members.sampled.all() and list(federation.links.key) == [PAIR[1]]
+        assert kga.ask(federation, "How many satellites are there?").rows == [("12",)]
 
 
 def test_a_missing_link_is_said_and_can_be_declared(tmp_path):

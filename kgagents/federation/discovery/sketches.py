@@ -181,6 +181,7 @@ class Sketch(OpenGraph):
 
 class _SketchLabels(Labels):
     def __init__(self, sampled: Labels, live: Labels) -> None:
+        vars(self).update(vars(sampled))  # the schema's terms are all in the sample
         self._sampled, self._live = sampled, live
 
     def stated(self, iris: Iterable[str]) -> dict[str, str]:
