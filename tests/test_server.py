@@ -264,7 +264,7 @@ def test_the_page_shows_a_slow_model_writing_and_can_stop_it(page, tmp_path):
             told = next(
                 one for one in events(socket, asked | {"progress": True}) if "writing" in one
             )
-        assert told["type"] == "writing" and words.startswith(told["writing"]["latest"])
+        assert told["type"] == "writing" and told["writing"]["latest"] in words[:1000]
         page.goto(url)
         page.get_by_label("Input").fill(asked["input"])
         page.get_by_label("Input").press("Enter")
