@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from configparser import ConfigParser
 from itertools import product
 from pathlib import Path
 
@@ -32,10 +33,17 @@ def uv(*arguments: object) -> str:
 
 def resolved(python: str, *options: str) -> str:
     """Return the versions that an install would choose, in the form of a requirements file."""
-    plain = ("--no-annotate", "--no-header")
-    return uv(
-        "pip", "compile", "pyproject.toml", *EXTRAS, *plain, "--python-version", python, *options
-    )
+    # From a list, since uv reads no project's requirements where it may build nothing.
+    settings = ConfigParser()
+    settings.read(ROOT / "settings.ini", "utf-8")
+    keys = ("requirements", *(f"{one.partition('=')[2]}_requirements" for one in EXTRAS))
+    with tempfile.TemporaryDirectory() as folder:
+        listed = Path(folder, "requirements.in")
+        listed.write_text(
+            "\n".join(one for key in keys for one in settings["DEFAULT"][key].split())
+        )
+        plain = ("--no-annotate", "--no-header", "--python-version", python)
+        return uv("pip", "compile", listed, *plain, *options)
 
 
 def environment(folder: Path, version: str, *requirements: object) -> Path:
