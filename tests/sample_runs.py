@@ -27,3 +27,8 @@ def sample_run(name, scores, *, calls=0, wording="Question", reply=lambda number
     records = [record(number, score) for number, score in enumerate(scores)]
     manifest = Manifest("qa", ["f1", "accuracy"], "sample", ids=[one.id for one in records])
     return Results(name, Path(name), manifest, records)
+
+
+def run_of_queries(name, *queries):
+    records = [Record(str(n), f"Q{n}?", predicted=Side(query)) for n, query in enumerate(queries)]
+    return Results(name, Path(name), Manifest("qa", [], name), records)

@@ -6,10 +6,13 @@
 __all__ = ['register_magics']
 
 # %% ../../nbs/explorer/06_magics.ipynb #c5882e8c
+import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import InputError
+from ..core.errors import Error, InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +43,31 @@ def _graph(variables: dict[str, Any], line: str) -> tuple["KnowledgeGraph | Fede
         raise InputError(f"Which graph? {advice}")
     return next(iter(graphs.values())), line
 
+# %% ../../nbs/explorer/06_magics.ipynb #3f5943c0
+@contextmanager
+def _without_traceback() -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        lines = [f"{type(error).__name__}: {error}"]
+        error._render_traceback_ = lambda: lines  # type: ignore[attr-defined]
+        raise
+
+
+def _checked(graph: "KnowledgeGraph | Federation", sparql: str) -> "pd.DataFrame":
+    from kgagents.knowledge.graph import KnowledgeGraph, opened_of
+    from kgagents.knowledge.tables import result_frame
+    from kgagents.query.findings import findings_on
+
+    if not isinstance(graph, KnowledgeGraph):
+        return graph.query(sparql)
+    opened = opened_of(graph)
+    result = opened.run(sparql)
+    for finding in findings_on(opened.prefixes.declare(sparql), result, opened.check_context):
+        if finding.kind != "syntax":  # the engine ran it
+            logging.getLogger("kgagents").warning("Finding: %s", finding.message)
+    return result_frame(result)
+
 # %% ../../nbs/explorer/06_magics.ipynb #0410aa83
 _ASKING = re.compile(r"^(\s*(?:\w+\s*=\s*)?)%ask\s+(.*\?)\s*$")
 
@@ -56,6 +84,7 @@ def register_magics(shell: Any) -> None:  # noqa: ANN401
     """Add `%ask` and `%%sparql` to an IPython shell."""
     from IPython.core.magic import no_var_expand
 
+    @_without_traceback()
     def ask(line: str) -> "Answer":
         """%ask [GRAPH] [--model PROVIDER:NAME] QUESTION"""
         from kgagents.api import verbs
@@ -66,12 +95,13 @@ def register_magics(shell: Any) -> None:  # noqa: ANN401
             graph, rest[named.end() :] if named else rest, model=named[1] if named else None
         )
 
+    @_without_traceback()
     def sparql(line: str, cell: str) -> "pd.DataFrame":
         """%%sparql [GRAPH], with the query below."""
         graph, rest = _graph(shell.user_ns, line)
         if rest.strip():
             raise InputError(f"{rest.strip()} is no open graph. Put the query on the next line.")
-        return graph.query(cell)
+        return _checked(graph, cell)
 
     shell.register_magic_function(no_var_expand(ask), "line")
     shell.register_magic_function(no_var_expand(sparql), "cell")

@@ -114,7 +114,7 @@ class GraphSource:
         return self._opened.labels(iris)
 
     def query(self, sparql: str) -> tuple[Result, list[str]]:
-        sparql = self._opened.prefixes.declare(sparql)
+        sparql = self._opened.prefixes.declare(sparql, " ")
         result = self._opened.run(sparql)
         findings = findings_on(sparql, result, self._opened.check_context)
         return result, [finding.message for finding in findings]

@@ -21,10 +21,11 @@ from .catalogue.members import Member
 from .discovery.relevance import Ranker
 from .discovery.sketches import Sketch, Sketches
 from .queries.engine import Engine
+from ..graph.syntax import in_written_order
 from ..graph.terms import Result
 from ..knowledge.tables import result_frame
 from ..query import ir
-from ..query.parsing import parse_query
+from ..query.parsing import parsed_as_written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,11 +64,11 @@ class OpenFederation:
     def parse(self, sparql: str, names: Sequence[str] | None = None) -> ir.Query:
         """Return the IR of a federated query, which may use the prefixes of members `names`."""
         listed = list(self.catalogue.profiles) if names is None else names
-        return parse_query(self.catalogue.prefixes(listed).declare(sparql))
+        return parsed_as_written(self.catalogue.prefixes(listed).declare(sparql, " "))
 
     def run(self, sparql: str, timeout: float | None = None) -> Result:
         """Return the whole result of a query whose SERVICE blocks name members."""
-        return self.engine.run(self.parse(sparql), timeout)
+        return in_written_order(self.engine.run(self.parse(sparql), timeout), sparql)
 
     def close(self) -> None:
         """End the query processes."""

@@ -130,10 +130,10 @@ class Endpoint:
         """Return the whole result of a query, or raise `QueryError`."""
         timeout, started = timeout or self._config.sparql_query_timeout, time.monotonic()
         own = _WIKIBASE_SERVICES * self.is_wikibase
-        query_form(sparql)
+        has_triples = query_form(sparql) in ("CONSTRUCT", "DESCRIBE")
         sparql = guard_services(sparql, self._options.allow_hosts, own=own)
         try:
-            result = self._once(sparql, timeout)
+            result = self._once(sparql, timeout, has_triples)
         except _TooManyRows as error:
             if not (error.cap and (parts := pageable(sparql))):
                 raise EndpointError(str(error)) from None
@@ -177,8 +177,7 @@ class Endpoint:
             return self._sent(sparql, accept, timeout)
         return reply
 
-    def _once(self, sparql: str, timeout: float) -> Result:
-        has_triples = query_form(sparql) in ("CONSTRUCT", "DESCRIBE")
+    def _once(self, sparql: str, timeout: float, has_triples: bool = False) -> Result:
         reply = self._sent(sparql, _ACCEPT_TRIPLES if has_triples else _ACCEPT_RESULTS, timeout)
         self._refuse_failure(reply)
         try:

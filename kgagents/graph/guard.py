@@ -12,10 +12,9 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 from urllib.parse import urlsplit
 
-import pyoxigraph
-
 from ..core.errors import QueryError
 from .prefixes import Prefixes
+from .syntax import parser_message
 from .terms import iri_text
 from .tokens import Token, declared_prefixes, tokenize
 
@@ -75,15 +74,6 @@ _SERVICE_LOOKALIKE = re.compile(
 _LETTER_ESCAPE = re.compile(r"\\(?:u00|U000000)([4-7][0-9A-Fa-f])")
 
 
-def _parses(sparql: str) -> bool:
-    # The stray last line makes the engine stop after parsing, without running anything.
-    try:
-        pyoxigraph.Store().query(sparql + "\n§")
-    except SyntaxError as error:
-        return str(error).startswith(f"error at {sparql.count(chr(10)) + 2}:")
-    return False
-
-
 def service_targets(tokens: list[Token]) -> Iterable[tuple[Token, Token]]:
     """Return each SERVICE keyword with the token that gives its address."""
     rest = [token for token in tokens if token.keyword != "SILENT"]
@@ -137,7 +127,7 @@ def guard_services(
     spelled_out = _LETTER_ESCAPE.sub(lambda match: chr(int(match[1], 16)), marked)
     for text in {marked, spelled_out}:
         misspelt, suspects = _SERVICE_LOOKALIKE.subn("servicx", text)
-        if suspects and not _parses(misspelt.replace("\0", "SERVICE")):
+        if suspects and parser_message(misspelt.replace("\0", "SERVICE")):
             raise QueryError(
                 "The query has a syntax error, or a SERVICE clause that cannot be checked. "
                 "Write one as SERVICE <address> { ... } on a line of its own."

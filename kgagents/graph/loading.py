@@ -12,6 +12,7 @@ import math
 import re
 import tempfile
 import xml.sax
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import islice
@@ -244,15 +245,17 @@ def load_files(
     config: Config,
     advance: Advance = bool,
     copy: IO[bytes] | None = None,
+    last_wins: bool = False,
 ) -> Loaded:
-    """Add files to a store, with those beside them that they import."""
+    """Add files to a store, with those beside them that they import.
+
+    A prefix means what the first file to declare it says, or the last; never what an import says.
+    """
     contexts, prefixes = ContextInliner(options.allow_hosts, config), dict[str, str]()
     imports = Imports(store, files, _first_triples)
     while files:
-        for file in files:
-            prefixes = (
-                load_file(store, file, options.lenient, contexts, advance, copy=copy) | prefixes
-            )
+        each = [load_file(store, f, options.lenient, contexts, advance, copy=copy) for f in files]
+        prefixes = dict(ChainMap(prefixes, *(reversed(each) if last_wins else each)))
         files = imports.next_files()
     return Loaded(prefixes, sorted(map(str, contexts.read | imports.searched)), imports.missing())
 

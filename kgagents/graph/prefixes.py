@@ -74,12 +74,15 @@ class Prefixes:
             return self.namespaces[name] + local.replace("\\", "")
         return text if re.fullmatch(r"([A-Za-z][\w+.\-]*://|urn:|mailto:|tag:)\S+", text) else None
 
-    def declare(self, sparql: str) -> str:
-        """Return the query with a declaration for each known prefix that it uses and lacks."""
+    def declare(self, sparql: str, end: str = "\n") -> str:
+        """Return the query with a declaration for each known prefix that it uses and lacks.
+
+        With a space for the `end` of each, the query's lines keep their numbers.
+        """
         tokens = tokenize(sparql)
         used = {token.text.partition(":")[0] for token in tokens if token.kind == "name"}
         missing = sorted(used & self.namespaces.keys() - declared_prefixes(tokens).keys())
-        lines = [f"PREFIX {name}: {iri_text(self.namespaces[name])}\n" for name in missing]
+        lines = [f"PREFIX {name}: {iri_text(self.namespaces[name])}{end}" for name in missing]
         return "".join(lines) + sparql
 
 # %% ../../nbs/graph/03_prefixes.ipynb #8f580cc2

@@ -8,7 +8,6 @@ __all__ = ['MAX_IDLE_WORKERS', 'python_process', 'LocalStore']
 # %% ../../nbs/graph/10_store.ipynb #b0909f52
 import os
 import pickle
-import re
 import subprocess
 import sys
 import threading
@@ -22,29 +21,12 @@ from ..core.errors import QueryError, QueryTimeout
 from ..core.settings import Config
 from .guard import guard_services, query_form, replaced
 from .prefixes import Prefixes
+from .syntax import syntax_error
 from .terms import Result, Row, iri_text
 from .tokens import declared_prefixes, tokenize
 from .worker import OUT_OF_MEMORY_STATUS
 
-# %% ../../nbs/graph/10_store.ipynb #53a1bbfd
-def _syntax_error(sparql: str, message: str) -> QueryError:
-    tokens = tokenize(sparql)
-    used = {token.text.partition(":")[0] for token in tokens if token.kind == "name"}
-    if unknown := sorted(used - declared_prefixes(tokens).keys()):
-        return QueryError(f"Unknown prefix {unknown[0]}: in the query. Declare it with PREFIX.")
-    if "variable that is unbound" in message:
-        return QueryError(
-            "A selected variable is neither grouped nor aggregated. Add it to GROUP BY."
-        )
-    place = re.match(r"error at (\d+):(\d+): (.*)", message, re.DOTALL)
-    if not place:
-        return QueryError(f"Syntax error in the query: {message}")
-    lines, column = sparql.split("\n"), int(place[2])
-    near = lines[min(int(place[1]), len(lines)) - 1][max(0, column - 60) : column + 20].strip()
-    reason = " ".join(place[3].split())[:120]
-    return QueryError(f"Syntax error in line {place[1]} of the query, near `{near}` ({reason}).")
-
-
+# %% ../../nbs/graph/10_store.ipynb #251453b5
 def _without_dotted_names(sparql: str) -> str:
     # SPARQL allows any number of dots in a prefixed name, but Oxigraph's parser only one.
     tokens = tokenize(sparql)
@@ -175,7 +157,7 @@ class LocalStore:
                 cleanup.pop_all()
                 self._idle.append(worker)
         if reply[0] == "syntax error":
-            raise _syntax_error(sparql, reply[1])
+            raise syntax_error(sparql, *reply[1])
         if reply[0] == "error":
             raise QueryError(f"The query failed: {reply[1]}")
 

@@ -63,7 +63,8 @@ def declared_prefixes(tokens: list[Token]) -> dict[str, str]:
 # %% ../../nbs/graph/02_tokens.ipynb #cb7f01d4
 def limited(sparql: str, rows: int) -> str:
     """Return a query that gives at most `rows` solutions."""
-    tokens, depth, end = tokenize(sparql), 0, len(sparql)
+    tokens, depth = tokenize(sparql), 0
+    end = tokens[-1].start + len(tokens[-1].text) if tokens else 0  # before any last comment
     for token, after in zip(tokens, tokens[1:], strict=False):
         depth += {"{": 1, "}": -1}.get(token.text, 0)
         if token.keyword == "ASK":
@@ -73,4 +74,4 @@ def limited(sparql: str, rows: int) -> str:
             return f"{sparql[: after.start]}{min(int(after.text[:18]), rows)}{rest}"
         if not depth and token.keyword == "VALUES":
             end = token.start
-    return f"{sparql[:end]}\nLIMIT {rows} {sparql[end:]}".rstrip()
+    return f"{sparql[:end]} LIMIT {rows} {sparql[end:]}".rstrip()

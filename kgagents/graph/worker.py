@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING
 import pyoxigraph
 
 from .responses import engine_rows
+from .syntax import parser_message
 
 if TYPE_CHECKING:
     import psutil
@@ -45,7 +46,7 @@ def _replies(
                 yield "rows", batch
         yield "end", None
     except SyntaxError as error:
-        yield "syntax error", str(error)
+        yield "syntax error", (parser_message(sparql), str(error))
     except (OSError, RuntimeError, ValueError) as error:
         yield "error", str(error)
 

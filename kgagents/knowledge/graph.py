@@ -14,10 +14,12 @@ from typing import TYPE_CHECKING, Self
 from ..core.arguments import explaining
 from ..core.errors import EndpointError, GraphError, InputError, QueryError, QueryTimeout
 from ..index.items import Hit
+from ..index.search import LEAST_SCORE
 from .opened import INDICES, OpenGraph, open_graph, previewing
 from .shapes import find_kind, ranked_links
 from .tables import result_frame
 from ..query.findings import findings_on
+from ..text.likeness import name_likeness
 
 if TYPE_CHECKING:
     import os
@@ -28,12 +30,27 @@ if TYPE_CHECKING:
     from kgagents.knowledge.validation import Validation
 
 # %% ../../nbs/knowledge/06_graph.ipynb #f02c25a9
+_LEAST = 0.5  # unrelated short texts are up to about this alike, in meaning or in letters
+
+
+def _is_match(graph: OpenGraph, index: str, text: str, hit: Hit) -> bool:
+    """Some name is always the nearest in meaning. A ranker can weigh it, but a person is misled."""
+    own = graph.options.search.get(index)
+    if own and own.min_score is not None:
+        return True
+    name = hit.matched
+    if name_likeness(text, name, "strict") >= LEAST_SCORE or name_likeness(text, name) >= _LEAST:
+        return True
+    return hit.score >= _LEAST and (not graph.embedder or graph.embedder.can_read(text))
+
+
 def searched(graph: OpenGraph, text: str, index: str | None, limit: int) -> list[tuple[str, Hit]]:
     """Return the best hits, each with the name of its index."""
     hits: list[tuple[str, Hit]] = []
     for name in [index] if index else INDICES:
         if found := graph.index(name):
-            hits += [(name, hit) for hit in graph.enriched(name, found.search(text, limit))]
+            matches = [h for h in found.search(text, limit) if _is_match(graph, name, text, h)]
+            hits += [(name, hit) for hit in graph.enriched(name, matches)]
         elif index:
             raise InputError(f"The index of {index} is off. Open the graph with {index}='auto'.")
     names = {
@@ -116,7 +133,7 @@ class KnowledgeGraph:
 
     def check(self, sparql: str) -> list[str]:
         """Return what is wrong with a query here, or why it finds nothing; else an empty list."""
-        sparql, graph = self._opened.prefixes.declare(_text("sparql", sparql)), self._opened
+        sparql, graph = self._opened.prefixes.declare(_text("sparql", sparql), " "), self._opened
         try:
             with previewing():
                 result, failure = graph.run(sparql), []

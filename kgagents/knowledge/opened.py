@@ -22,6 +22,7 @@ from ..graph.connection import Connection, connect, place_of
 from ..graph.large import LargeProfile
 from ..graph.sources import digest
 from ..graph.store import python_process
+from ..graph.syntax import in_written_order
 from ..graph.terms import Result, Term
 from ..graph.tokens import limited
 from ..index import harvest
@@ -112,12 +113,12 @@ class OpenGraph:
 
     def run(self, sparql: str, timeout: float | None = None) -> Result:
         """Return the whole result of a query, which need not declare the known prefixes."""
-        sparql = self.prefixes.declare(sparql)
+        sent = self.prefixes.declare(sparql, " ")
         if not self.connection.address and self._triples > _WORTH_NESTING:
-            sparql = nested(sparql)
+            sent = nested(sent)
         if IS_PREVIEW.get():
-            sparql = limited(sparql, PREVIEW_ROWS)
-        return self.connection.backend.run(sparql, timeout=timeout)
+            sent = limited(sent, PREVIEW_ROWS)
+        return in_written_order(self.connection.backend.run(sent, timeout=timeout), sparql)
 
     @property
     def portable_options(self) -> GraphConfig:

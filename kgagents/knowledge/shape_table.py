@@ -17,8 +17,14 @@ class ShapeFrame(pd.DataFrame):
     """A DataFrame whose `attrs` are a shape's `label`, `instances`, `sampled` and `subclasses`."""
 
 
-_CARDINALITIES = {"": "one", "?": "at most one", "+": "one or more", "*": "any number"}
 SHAPE_COLUMNS = ["property", "direction", "targets", "coverage", "cardinality", "samples", "iri"]
+
+
+def _cardinality(link: Link) -> str:
+    """A model is told what mostly holds. A person reads "one" as a rule, so this is exact."""
+    if link.values > link.nodes:
+        return "any number" if link.coverage < 1 else "one or more"
+    return "at most one" if link.coverage < 1 else "one"
 
 
 def shape_frame(graph: OpenGraph, shape: Shape, links: list[Link]) -> ShapeFrame:
@@ -40,7 +46,7 @@ def shape_frame(graph: OpenGraph, shape: Shape, links: list[Link]) -> ShapeFrame
             "in" if link.incoming else "out",
             ", ".join(targets),
             round(link.coverage, 3),
-            _CARDINALITIES[link.cardinality],
+            _cardinality(link),
             "; ".join(map(shown, link.samples)),
             link.property,
         ]

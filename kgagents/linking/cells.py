@@ -34,6 +34,7 @@ class _Unit:
     fits: dict[str, float] = field(default_factory=dict)
     scores: dict[str, float] = field(default_factory=dict)
     best: str | None = None
+    is_settled: bool = False  # no further candidate is offered
 
 
 @dataclass
@@ -65,7 +66,7 @@ _WEAK, _CLEAR, _DECODED = 0.6, 0.85, 0.97
 
 def _offer(evidence: Evidence, unit: _Unit, values: list[str]) -> None:
     for value in values:
-        if value not in unit.fits:
+        if value not in unit.fits and not unit.is_settled:
             unit.fits[value] = item_fit(unit.text, evidence.items[value])
 
 
@@ -75,6 +76,13 @@ def _look_up(evidence: Evidence, unit: _Unit) -> None:
     if forms and not items and len(unit.text) > 1:
         items = [hit.item for hit in evidence.index.search(forms[-1], 8, by_meaning=False)]
     _offer(evidence, unit, evidence.note(items))
+
+
+def _names_classes(evidence: Evidence, column: _Column) -> bool:
+    """Say whether a column tells what sort of thing each row is, as "lander" and "rover" do."""
+    unnamed = [unit.text for unit in column.units if 1 not in unit.fits.values()]
+    classes = 2 * len(unnamed) > len(column.units) and evidence.graph.index("classes")
+    return bool(classes and 2 * len(classes.exact(unnamed)) > len(column.units))
 
 
 def _class_of(evidence: Evidence, column: _Column) -> str | None:
@@ -147,7 +155,11 @@ def _relations(evidence: Evidence, columns: list[_Column]) -> Iterator[_Relation
         chosen = columns[source].chosen()
         for is_literal in (False, True):
             wanted = _targets(columns[target], is_literal)
-            rows = sorted(chosen.keys() & wanted.keys())
+            # Rows that repeat a pair of cells are one piece of evidence.
+            pairs = {
+                (chosen[row], wanted[row]): row for row in sorted(chosen.keys() & wanted.keys())
+            }
+            rows = sorted(pairs.values())
             rows = rows[:: len(rows) // 200 + 1]
             held = Counter(
                 name
@@ -223,11 +235,11 @@ def _score_relation(evidence: Evidence, columns: list[_Column], relation: _Relat
     reached = {r: _ends(evidence, value, name, is_literal) for r, value in source.chosen().items()}
     uses, size = Counter(end for ends in reached.values() for end in ends), len(reached) + 10
     for unit in source.units:
-        asked = Counter(wanted[row] for row in unit.rows if row in wanted)
+        asked = sorted({wanted[row] for row in unit.rows if row in wanted})
         for value in unit.fits if asked else ():
             if ends := _ends(evidence, value, name, is_literal):
-                total = sum(n * _weight(e in ends, rate, uses[e] / size) for e, n in asked.items())
-                unit.scores[value] += total / math.sqrt(asked.total())
+                total = sum(_weight(e in ends, rate, uses[e] / size) for e in asked)
+                unit.scores[value] += total / math.sqrt(len(asked))
     for unit in () if is_literal else target.units:
         # Rows that share their source entity repeat one piece of evidence.
         seen = {source.texts[row]: reached[row] for row in unit.rows if reached.get(row)}
@@ -264,12 +276,16 @@ def _resolve(evidence: Evidence, columns: list[_Column]) -> None:
             for unit in column.units:
                 _look_up(evidence, unit)
                 advance(1)
+            if _names_classes(evidence, column):
+                for unit in column.units:
+                    unit.fits = {value: fit for value, fit in unit.fits.items() if fit == 1}
+                    unit.is_settled = True
             column.kind = _class_of(evidence, column)
             _widen(evidence, column)
     _settle(evidence, columns, [])
     for column, other in permutations(columns, 2):
         named = sum(1 in unit.fits.values() for unit in column.units)
-        if 2 * named < len(column.units) < len(other.units) / 2:
+        if 2 * named < len(column.units) < len(other.units) / 2 and not column.units[0].is_settled:
             _decode(evidence, column, other.chosen())
     _settle(evidence, columns, [])
     for _ in range(_ROUNDS):

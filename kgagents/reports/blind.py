@@ -7,7 +7,8 @@ __all__ = ['BlindComparison', 'blind']
 
 # %% ../../nbs/reports/08_blind.ipynb #bced4afd
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,8 @@ import pandas as pd
 from anywidget import AnyWidget
 from traitlets import Dict
 
-from kgagents.bench.judges.verdicts import (
-    Ballot,
-    ballots,
-    named_runs,
-    read_verdicts,
-    save_verdict,
-    tally,
-)
+from ..bench.judges.ballots import Ballot, ballots, named_runs
+from ..bench.judges.verdicts import read_verdicts, save_verdict, tally, whole_verdicts
 from ..bench.runs.stored import RunSource
 from ..core.errors import Error
 from ..core.files import asset
@@ -38,31 +33,33 @@ class BlindComparison(AnyWidget):
     def __init__(self, papers: list[Ballot], path: Path, judge: str) -> None:
         super().__init__()
         self._papers, self._path, self._judge = papers, path, judge
-        stored = (one for one in read_verdicts(path, papers) if one.judge == judge)
-        self._verdicts = {verdict.ballot: verdict for verdict in stored}
+        self._chosen = {key: one.best for key, one in whole_verdicts(path, papers, judge).items()}
         self.on_msg(self._receive)
         self._show(self._next_open(0))
 
     @property
     def tally(self) -> pd.DataFrame:
         """For each run, how often it was best alone or tied for best."""
-        return tally(self._verdicts.values())
+        verdicts = read_verdicts(self._path, self._papers)
+        return tally(verdict for verdict in verdicts if verdict.judge == self._judge)
 
     def _next_open(self, start: int) -> int:
         order = [*range(start, len(self._papers)), *range(start)]
-        waiting = (at for at in order if self._papers[at].key not in self._verdicts)
+        waiting = (at for at in order if self._papers[at].key not in self._chosen)
         return next(waiting, min(start, len(self._papers) - 1))
 
     def _show(self, position: int, problem: str = "") -> None:
         ballot = self._papers[position]
-        verdict = self._verdicts.get(ballot.key)
+        best = self._chosen.get(ballot.key)
         self._shown = {
             "position": position,
             "total": len(self._papers),
-            "done": len(self._verdicts),
+            "done": len(self._chosen),
             "question": ballot.question,
-            "sides": [asdict(record.predicted) for record in ballot.outputs.values()],
-            "chosen": verdict and [name in verdict.best for name in ballot.outputs],
+            "sides": [
+                asdict(replace(one.predicted, unmatched=None)) for one in ballot.outputs.values()
+            ],
+            "chosen": None if best is None else [name in best for name in ballot.outputs],
             "problem": problem,
         }
 
@@ -70,15 +67,19 @@ class BlindComparison(AnyWidget):
         position = message["position"] % len(self._papers)
         if "chosen" not in message:
             return self._show(position)
-        ballot = self._papers[position]
-        best = [name for name, mark in zip(ballot.outputs, message["chosen"], strict=True) if mark]
+        ballot, marks = self._papers[position], message["chosen"]
+        best = None if marks is None else tuple(compress(ballot.outputs, marks))
         try:
-            self._verdicts[ballot.key] = save_verdict(self._path, ballot, self._judge, best)
+            save_verdict(self._path, ballot, self._judge, best)
         except Error as error:
             return self._show(position, f"Not saved. {error}")
+        if best is None:
+            self._chosen.pop(ballot.key, None)
+            return self._show(position)
+        self._chosen[ballot.key] = best
         self._show(self._next_open(position + 1))
 
-
+# %% ../../nbs/reports/08_blind.ipynb #da110da1
 def blind(
     runs: Sequence[RunSource] | Mapping[str, RunSource],
     *,

@@ -11,14 +11,15 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 
-from ..bench.jobs.mapping import TASK, score_graph
+from ..bench.jobs.mapping import TASK, score_graph, with_zeros
 from ..bench.runs.manifest import read_manifest
-from ..bench.runs.results import Results
+from ..bench.runs.results import Results, distinct_names
 from ..bench.runs.stored import MANIFEST_FILE, RunSource, load_results
 from ..core.errors import InputError, counted
 from ..core.settings import Config
 from .report import Report
 from .sections import legend, mean_cell
+from ..scoring.record import Record
 from ..ui.markup import fill
 
 # %% ../../nbs/reports/40_mapping.ipynb #5b827dca
@@ -50,18 +51,30 @@ def _section(runs: Sequence[Results], name: str, **values: object) -> str:
 
 
 def _summary(runs: Sequence[Results]) -> str:
+    def cell(run: Results, name: str) -> dict[str, str]:
+        known = int(run.table[name].count())
+        return mean_cell(run, name) | {"of": f"({known} of {len(run)})" * (0 < known < len(run))}
+
     rows = [
-        {"title": title, "cells": [mean_cell(run, name) for run in runs]}
+        {"title": title, "cells": [cell(run, name) for run in runs]}
         for name, title in _TITLES.items()
     ]
     return _section(runs, "summary", rows=rows)
 
 
+def _fault(record: Record) -> str:
+    if not record.scores.get("L1_success"):
+        return "no graph"
+    return "" if record.scores.get("checks_passed") else "failed checks"
+
+
 def _cases(runs: Sequence[Results]) -> str:
     def cell(run: Results, case: str) -> dict[str, object] | None:
-        own = [r.scores["edge_f1"] for r in run.records.values() if r.fields["case"] == case]
+        records = [record for record in run.records.values() if record.fields["case"] == case]
+        own, faults = [record.scores["edge_f1"] for record in records], map(_fault, records)
         spread = f"{min(own):.3f} to {max(own):.3f}" if len(set(own)) > 1 else ""
-        return {"mean": fmean(own), "spread": spread} if own else None
+        said = ", ".join(sorted(set(faults) - {""}))
+        return {"mean": fmean(own), "spread": spread, "faults": said} if own else None
 
     names = sorted({record.fields["case"] for run in runs for record in run.records.values()})
     rows = [{"name": name, "cells": [cell(run, name) for run in runs]} for name in names]
@@ -70,24 +83,27 @@ def _cases(runs: Sequence[Results]) -> str:
 
 def _errors(runs: Sequence[Results]) -> str:
     records = [
-        (run.system, r) for run in runs for r in run.records.values() if r.scores["edge_f1"] < 1
+        (name, record, _fault(record))
+        for name, run in zip(distinct_names(runs), runs, strict=True)
+        for record in run.records.values()
+        if record.scores["edge_f1"] < 1 or _fault(record) or record.fields.get("failed_checks")
     ]
-    return _section(runs, "errors", records=sorted(records, key=lambda pair: pair[1].id))
+    return _section(runs, "errors", records=sorted(records, key=lambda one: one[1].id))
 
 
 def _automap(runs: Sequence[Results]) -> str:
     ours, theirs = [], {}
-    for run in runs:
+    for name, run in zip(distinct_names(runs), runs, strict=True):
         for record in run.records.values():
             published = Path(record.fields["folder"]) / "automap_output.nt"
-            if published.exists() and not record.error:
-                ours.append((f"kgagents, {run.system}, {record.id}", record.scores))
+            if published.exists() and record.scores.get("L1_success"):
+                ours.append((f"kgagents, {name}, {record.id}", record.scores))
                 theirs[published] = f"Automap, two 14B models, {record.fields['case']}"
     scored = [*ours, *((name, score_graph(p, p.parent, Config())[0]) for p, name in theirs.items())]
     rows = [(name, [scores[metric] for metric in _COMPARED]) for name, scores in scored]
     return _section(runs, "automap", rows=rows, titles=[_TITLES[name] for name in _COMPARED])
 
-
+# %% ../../nbs/reports/40_mapping.ipynb #7580ab4d
 def mapping_runs(sources: Sequence[str | Path]) -> list[Path]:
     """Return the folders of mapping benchmarks among some folders, or directly within them."""
     folders = [Path(source).expanduser() for source in sources]
@@ -106,6 +122,10 @@ class MappingReport(Report):
         ]
         if not runs or any(run.task != TASK for run in runs):
             raise InputError("Give the results of mapping benchmarks, and no others.")
+        runs = [  # Release 0.1.0 stored no zeros for a case that made no graph.
+            Results(run.name, run.path, run._manifest, map(with_zeros, run.records.values()))
+            for run in runs
+        ]
         cases = {record.fields["case"] for run in runs for record in run.records.values()}
         self._title = "Mapping benchmark"
         self._subtitle = (

@@ -6,15 +6,18 @@
 __all__ = ['NOTEBOOKS', 'copy_notebooks', 'render_report']
 
 # %% ../../nbs/reports/07_notebooks.ipynb #5e9e7ae5
+import json
+import logging
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..core.errors import InputError
+from ..core.errors import InputError, counted
 from ..core.files import asset, write_atomically
 from ..core.watching import progress
 from .mapping import mapping_runs
+from .own_cells import Cell, merged, text_of
 from .report import Report, is_search
 
 # %% ../../nbs/reports/07_notebooks.ipynb #61d7280d
@@ -32,6 +35,27 @@ def copy_notebooks(folder: Path) -> list[Path]:
     return list(texts)
 
 # %% ../../nbs/reports/07_notebooks.ipynb #21247daa
+def _cells_in(path: Path) -> list[Cell]:
+    try:
+        cells = json.loads(path.read_bytes())["cells"] if path.is_file() else []
+        if not cells or any("injected-parameters" in c["metadata"].get("tags", ()) for c in cells):
+            return list(cells)
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    raise InputError(f"The executed notebook would replace {path}. Choose another name.")
+
+
+def _save(executed: Path, out: Path) -> None:
+    templates = (json.loads(asset(f"notebooks/{name}.ipynb")) for name in NOTEBOOKS)
+    ours = {text_of(cell) for template in templates for cell in template["cells"]}
+    notebook = json.loads(executed.read_bytes())
+    cells = merged(notebook["cells"], _cells_in(out), ours)
+    write_atomically(out, json.dumps(notebook | {"cells": cells}, indent=1))
+    if kept := len(cells) - len(notebook["cells"]):
+        message = "Kept %s of yours in %s, not run again."
+        logging.getLogger("kgagents").warning(message, counted(kept, "cell"), out)
+
+
 def _execute(name: str, parameters: dict[str, object], out: Path) -> None:
     import papermill
     from jupyter_client.kernelspec import KernelSpecManager
@@ -58,16 +82,15 @@ def _execute(name: str, parameters: dict[str, object], out: Path) -> None:
             request_save_on_cell_execute=False,
             kernel_manager_class=OwnKernel,
         )
-        write_atomically(out, executed.read_bytes())
+        _save(executed, out)
 
-
+# %% ../../nbs/reports/07_notebooks.ipynb #44e1677d
 def render_report(sources: Sequence[str], out: Path, verdicts: str | None = None) -> Path:
     """Write the report on stored runs to the page `out`, and return the notebook beside it."""
     notebook = out.with_suffix(".ipynb")
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page, so end its name in .html, not {out.name!r}.")
-    if notebook.is_file() and b'"injected-parameters"' not in notebook.read_bytes():
-        raise InputError(f"The executed notebook would replace {notebook}. Choose another name.")
+    _cells_in(notebook)  # refuses a notebook that is no report
     if mappings := mapping_runs(sources):
         _execute("mapping", {"out": list(map(str, mappings)), "html": str(out)}, notebook)
         return notebook

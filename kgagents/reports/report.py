@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from ..bench.judges.verdicts import named_runs
-from ..bench.runs.results import Results
+from ..bench.judges.ballots import named_runs
+from ..bench.runs.results import Results, distinct_names
 from ..bench.runs.stored import RunSource, load_results
 from ..bench.searches.trials import SEARCH_FILE, Search, load_search
 from ..core.arguments import explaining
@@ -56,7 +56,7 @@ def _on_runs(runs: list[Results], verdicts: str | Path | None) -> _Outline:
         return f"Benchmark: {runs[0].name}", f"{asked}, answered by {runs[0].system}.", parts
     return (
         f"Comparison of {len(runs)} runs",
-        f"{asked}: {', '.join(run.name for run in runs)}.",
+        f"{asked}: {', '.join(distinct_names(runs))}.",
         parts,
     )
 

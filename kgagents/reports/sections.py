@@ -11,19 +11,20 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ..bench.judges.verdicts import ballots, read_verdicts, tally
-from ..bench.runs.results import Results, paired_differences, shared_records
+from ..bench.judges.ballots import ballots
+from ..bench.judges.verdicts import read_verdicts, stored_verdicts, tally
+from ..bench.runs.results import Results, distinct_names, paired_differences, shared_records
 from ..core.errors import InputError, counted
 from kgagents.reports.figures import (
-    distinct_names,
     figure,
     interval,
     shared_metrics,
     telling_efforts,
     title_of,
 )
+from .misses import misses_of
 from .plots import colour, run_plots
-from .questions import question_data
+from .questions import question_data, report_key
 from ..ui.markup import fill
 
 # %% ../../nbs/reports/04_sections.ipynb #3d26f50c
@@ -69,7 +70,7 @@ def _cautions(runs: Sequence[Results]) -> list[str]:
     if len(runs) > 1 and any(len(run) != (n := len(shared_records(runs))) for run in runs):
         notes.append(
             f"The runs have only {n:,} questions in common. Means and plots cover all of each run; "
-            "the differences and the table of questions cover those in common."
+            "the differences cover those in common."
         )
     return notes
 
@@ -127,20 +128,24 @@ def plots(runs: Sequence[Results]) -> str:
 
 def failures(runs: Sequence[Results]) -> str:
     """Return the misses, grouped by their detected cause, commonest first."""
-    missed = [[record for record in run.records.values() if record.cause] for run in runs]
-    counts = [Counter(record.cause for record in records) for records in missed]
+    counts, examples = [Counter[str]() for _ in runs], dict[str, tuple[str, str]]()
+    for count, run in zip(counts, runs, strict=True):
+        for record in run.records.values():
+            for cause, detail in misses_of(record).items():
+                count[cause] += 1
+                examples.setdefault(cause, (record.question, detail))
     causes = [
-        {
-            "name": cause,
-            "counts": [count[cause] for count in counts],
-            "example": next(
-                record for records in missed for record in records if record.cause == cause
-            ),
-        }
-        for cause, _ in sum(counts, Counter[str | None]()).most_common()
+        {"name": cause, "counts": [count[cause] for count in counts], "example": examples[cause]}
+        for cause, _ in sum(counts, Counter[str]()).most_common()
     ]
-    most = max((number for count in counts for number in count.values()), default=1)
-    return fill("report/failures.html", runs=legend(runs), causes=causes, most=most)
+    return fill(
+        "report/failures.html",
+        runs=legend(runs),
+        key=report_key(runs),
+        causes=causes,
+        most=max((number for count in counts for number in count.values()), default=1),
+        unscored=sum(not record.scores for run in runs for record in run.records.values()),
+    )
 
 
 def questions(runs: Sequence[Results]) -> str:
@@ -154,15 +159,23 @@ def verdicts(runs: Mapping[str, Results], path: Path) -> str:
     """Return how often each judge in a file of verdicts put each run among the best."""
     if not path.is_file():
         raise InputError(f"There is no file {path}. Give the file that judge or blind wrote to.")
-    rows = tally(read_verdicts(path, ballots(runs))).to_dict("records")
+    standing = read_verdicts(path, ballots(runs))
+    rows = tally(standing).to_dict("records")
+    given = {(one.judge, one.question): not one.is_withdrawn for one in stored_verdicts(path)}
+    counting = {(one.judge, one.question) for one in standing}
     for row in rows:
         row |= {
             "share": figure(row["share"], "share"),
             "range": interval(row["low"], row["high"], "share"),
         }
-    return fill("report/verdicts.html", rows=rows)
+    return fill(
+        "report/verdicts.html",
+        rows=rows,
+        partial=sum(len(one.shown) < len(runs) for one in standing),
+        stale=sum(stands and key not in counting for key, stands in given.items()),
+    )
 
-
+# %% ../../nbs/reports/04_sections.ipynb #f55e3ae1
 def _facts(run: Results) -> dict[str, str]:
     graphs = [f"{name} ({graph.get('fingerprint')})" for name, graph in run.graphs.items()]
     return {
@@ -180,11 +193,23 @@ def _side_by_side(columns: Sequence[dict[str, str]]) -> dict[str, list[str]]:
     return {key: [column.get(key) or "–" for column in columns] for key in keys}
 
 
+def _settings(run: Results) -> dict[str, str]:
+    """Return a run's own settings, and the values that its graphs have for theirs."""
+    of_graphs: dict[str, set[str]] = {}
+    for graph in run.graphs.values():
+        for key in graph.keys() - {"kg", "fingerprint"}:
+            of_graphs.setdefault(f"graph: {key}", set()).add(json.dumps(graph[key]))
+    own = {key: json.dumps(value) for key, value in run.settings.items()}
+    return own | {key: ", ".join(sorted(of_graphs[key])) for key in sorted(of_graphs)}
+
+
 def method(runs: Sequence[Results]) -> str:
     """Return what was run, with which settings, and what the figures mean."""
-    settings = _side_by_side([{k: json.dumps(v) for k, v in run.settings.items()} for run in runs])
+    settings = _side_by_side(list(map(_settings, runs)))
     facts = _side_by_side(list(map(_facts, runs)))
-    facts |= {key: values for key, values in settings.items() if len(set(values) - {"–"}) > 1}
+    # Another system lacks all our settings, which is no news.
+    ignored = set() if all("kgagents" in run.versions for run in runs) else {"–"}
+    facts |= {key: values for key, values in settings.items() if len(set(values) - ignored) > 1}
     metrics = {name: title_of(name) for name in shared_metrics(runs)}
     return fill(
         "report/method.html", runs=legend(runs), facts=facts, settings=settings, metrics=metrics

@@ -17,9 +17,9 @@ from ..graph.prefixes import Prefixes
 from ..graph.terms import Result
 from .cases import described, question_of
 from .causes import Cause, find_cause
-from .metrics import answer_scores
+from .metrics import answer_scores, row_key, row_keys
 from .questions import gold_result, untyped
-from .record import Record, Side, case_of, side_of
+from .record import Record, Side, Unmatched, case_of, side_of
 
 # %% ../../nbs/scoring/09_assessment.ipynb #eb511abe
 class Scored(Protocol):
@@ -55,6 +55,15 @@ def _cause(record: Record, found: Result | None, expected: Result) -> Cause:
     if found is None:
         return Cause("no answer", record.text)
     return find_cause(record.predicted.sparql, found, record.gold.sparql, expected)
+
+# %% ../../nbs/scoring/09_assessment.ipynb #d1ced1d3
+def _with_unmatched(side: Side, own: Result, other: Result, graph: Scored) -> Side:
+    others, keys = row_keys(other.lexical_rows()), map(row_key, own.lexical_rows())
+    rows = {key: row for key, row in zip(keys, own.rows, strict=False) if key not in others}
+    kept = side_of(None, Result(rows=tuple(rows.values())), graph.labels)
+    return replace(
+        side, labels=side.labels | kept.labels, unmatched=Unmatched(kept.rows, len(rows))
+    )
 
 # %% ../../nbs/scoring/09_assessment.ipynb #df301799
 Rows = list[tuple[str | None, ...]]
@@ -107,5 +116,9 @@ def assessed(
     record = _with_own(record, found, expected, metrics or {})
     if record.status == "correct":
         return record
+    if found and found.rows and expected.rows:
+        ours = _with_unmatched(record.predicted, found, expected, graph)
+        gold = _with_unmatched(record.gold, expected, found, graph)
+        record = replace(record, predicted=ours, gold=gold)
     cause = _cause(record, found, expected)
     return replace(record, cause=cause.name, cause_detail=cause.detail)

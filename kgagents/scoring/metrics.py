@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['TextRows', 'MAX_ASSIGNED_ROWS', 'ANSWER_METRICS', 'canonical', 'SetScores', 'set_scores', 'endpoint_scores',
-           'row_keys', 'row_scores', 'value_f1', 'assignment_f1', 'answer_scores']
+           'row_key', 'row_keys', 'row_scores', 'value_f1', 'assignment_f1', 'answer_scores']
 
 # %% ../../nbs/scoring/01_metrics.ipynb #30dc9434
 import re
@@ -60,9 +60,14 @@ def endpoint_scores(kind: str, found: Iterable[str], gold: Iterable[str]) -> dic
     return {f"{kind}_accuracy": scores.accuracy, f"{kind}_f1": scores.f1}
 
 
+def row_key(row: Iterable[str | None]) -> tuple[str, ...]:
+    """Return a row's sorted values. Empty text counts as unbound."""
+    return tuple(sorted(filter(None, map(canonical, filter(None, row)))))
+
+
 def row_keys(rows: TextRows) -> set[tuple[str, ...]]:
-    """Return the distinct rows, each as its sorted values. Empty text counts as unbound."""
-    return {tuple(sorted(filter(None, map(canonical, filter(None, row))))) for row in rows}
+    """Return the distinct rows, each as its key."""
+    return set(map(row_key, rows))
 
 
 def row_scores(found: TextRows, expected: TextRows) -> SetScores:

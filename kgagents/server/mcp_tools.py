@@ -79,7 +79,7 @@ def _checked(graph: Served, sparql: str) -> Json:
         result, findings = FederationSource(graph).query(sparql)
         labels = FederationSource(graph).labels(result.iris(_SHOWN_ROWS))
     else:
-        sparql = graph.prefixes.declare(sparql)
+        sparql = graph.prefixes.declare(sparql, " ")
         result = graph.run(sparql)
         findings = [one.message for one in findings_on(sparql, result, graph.check_context)]
         labels = graph.labels.stated(result.iris(_SHOWN_ROWS))

@@ -8,6 +8,7 @@ __all__ = ['Vectors', 'model_file', 'Embedder', 'load_embedder', 'optional_embed
 # %% ../../nbs/text/05_embedding.ipynb #89208fda
 import logging
 import os
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -69,6 +70,12 @@ class Embedder:
             known.update(zip(batch, self._encode(batch), strict=True))
             advance(len(batch))
         return np.array([known[text] for text in texts], np.float32).reshape(-1, self.dimensions)
+
+    def can_read(self, text: str) -> bool:
+        """Say whether a text is words. Other letters fall into scraps, which mean nothing."""
+        words = re.findall(r"[a-z]+", text.lower())
+        pieces = self._tokenizer.encode(" ".join(words), add_special_tokens=False)
+        return sum(map(len, words)) >= 3 * (len(pieces) - len(words))
 
     def _encode(self, texts: list[str]) -> Vectors:
         encoded = self._tokenizer.encode_batch(texts)

@@ -5,20 +5,22 @@ function drawBallot(el, { position, total, done, question, sides, chosen, proble
     made.addEventListener("click", act);
     return made;
   };
-  const hadFocus = el.contains(document.activeElement);
+  const focused = el.contains(document.activeElement) && document.activeElement.textContent;
   el.replaceChildren();
   const head = add(el, "div", "controls");
-  button(head, "Previous", () => send({ position: position - 1 }));
-  button(head, "Next", () => send({ position: position + 1 }));
+  const moves = [["Previous", -1], ["Next", 1]].map(([text, step]) =>
+    button(head, text, () => send({ position: position + step })));
   const state = done === total ? "All are judged: see .tally" : `${done} judged`;
   add(head, "span", "muted", `Question ${position + 1} of ${total} · ${state}`).role = "status";
-  add(el, "p", "lead", question);
+  const lead = Object.assign(add(el, "p", "lead", question), { tabIndex: -1 });
   if (problem) add(el, "div", "problem", problem);
 
   const choices = add(el, "div", "controls");
   const columns = add(el, "div", "sides");
+  // The second click of a double click lands on the next question, which nobody has read yet.
+  const decide = (event, marks) => (event.detail < 2 ? send({ position, chosen: marks }) : lead.focus());
   const choice = (text, marks) => {
-    const made = button(choices, text, () => send({ position, chosen: marks }));
+    const made = button(choices, text, (event) => decide(event, marks));
     made.ariaPressed = String(String(chosen) === String(marks));
     return made;
   };
@@ -33,9 +35,11 @@ function drawBallot(el, { position, total, done, question, sides, chosen, proble
   choice("Equally good", sides.map(() => true));
   choice("None is right", sides.map(() => false));
   if (sides.length > 2) {
-    button(choices, "The ticked are best", () => send({ position, chosen: ticks.map((tick) => tick.checked) }));
+    button(choices, "The ticked are best", (event) => decide(event, ticks.map((tick) => tick.checked)));
   }
-  if (hadFocus) choices.firstChild.focus({ preventScroll: true });
+  if (chosen) button(choices, "Clear my verdict", (event) => decide(event, null));
+  // For the same reason the focus never lands on a verdict, where a second Enter would give it.
+  if (focused) (moves.find((move) => move.textContent === focused) ?? lead).focus({ preventScroll: true });
 }
 
 export default {

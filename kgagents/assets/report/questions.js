@@ -1,9 +1,45 @@
-// The filterable, sortable table of questions. Follows elements.js, viewer.js and sides.js.
-function drawQuestions(el, { names, metric, rows, packs, pack }) {
-  const PAGE = 50;
+// The sortable table of questions. Follows details.js and filters.js.
+function addScore(cell, run, withCauses) {
+  if (!run) return add(cell, "span", "muted", "not asked");
+  add(cell, "span", "status", `${scoreText(run.score)} ${run.status}`).dataset.status = run.status;
+  if (run.members) {
+    const isOther = membersOf(run).includes("other than the gold");
+    add(cell, "div", isOther ? "other" : "muted", `Chosen: ${run.members.chosen.join(", ") || "none"}`);
+  }
+  if (withCauses) for (const cause of run.causes) add(cell, "div", "muted", cause);
+}
+
+function columnsOf(names, metric, rows) {
   const isSingle = names.length === 1;
-  const fixed = (value, digits) => (value === null ? "–" : value.toFixed(digits));
-  rows.forEach((row, position) => (row.position = position));
+  const figure = (title, value, digits) =>
+    ({ title, value, style: "figure", fill: (cell, row) => cell.append(value(row)?.toFixed(digits) ?? "–") });
+  const expected = (row) => row.runs.find((run) => run?.members)?.members.expected.join(", ") ?? "";
+  const addQuestion = (cell, row) => {
+    add(cell, "button", "link", row.question);
+    const isHidden = row.differing.length && !row.differing.includes(metric);
+    if (isHidden) add(cell, "div", "muted", `Runs differ in: ${row.differing.join(", ")}`);
+  };
+  return [
+    { title: "Id", value: (row) => row.id, style: "id" },
+    { title: "Question", value: (row) => row.question, style: "question", fill: addQuestion },
+    { title: "Form", value: (row) => row.forms.join(", ") },
+    ...names.map((name, at) => ({ title: isSingle ? metric : name, value: (row) => row.runs[at]?.score ?? null,
+      fill: (cell, row) => addScore(cell, row.runs[at], !isSingle) })),
+    rows.some(expected) && { title: "Expected members", value: expected },
+    isSingle && { title: "Cause", value: (row) => row.runs[0].causes.join(", ") || null, style: "cause" },
+    isSingle && rows.some((row) => row.runs[0].calls) && figure("Calls", (row) => row.runs[0].calls, 0),
+    isSingle && figure("Seconds", (row) => row.runs[0].seconds, 2),
+  ].filter(Boolean);
+}
+
+function drawQuestions(el, { key, names, metric, rows, packs, pack }) {
+  const PAGE = 50;
+  rows.forEach((row, position) => {
+    row.position = position;
+    // Two runs may have one id for different questions.
+    row.key = rows.findIndex((other) => other.id === row.id) === position ? row.id : `${row.id}~${position}`;
+    row.runs.forEach((run, at) => run && (run.name = names[at]));
+  });
 
   async function detailsOf(row) {
     const bytes = Uint8Array.from(atob(packs[Math.floor(row.position / pack)]), (c) => c.charCodeAt(0));
@@ -11,127 +47,108 @@ function drawQuestions(el, { names, metric, rows, packs, pack }) {
     return (await new Response(stream).json())[row.position % pack];
   }
 
-  function addDetails(cell, row, records) {
-    const sides = add(cell, "div", "sides");
-    records.forEach((record, at) => {
-      const sure = record.confidence === null ? "" : `, confidence ${Math.round(100 * record.confidence)}%`;
-      const box = addSide(sides, (isSingle ? "Answer" : names[at]) + sure, record.predicted);
-      if (record.error !== record.predicted.error) add(box, "div", "problem", record.error ?? "");
-      if (record.reading) add(box, "div", "prose", `Read as: ${record.reading}`);
-      if (record.text) add(box, "div", "prose", record.text);
-      if (record.cause_detail) add(add(box, "ul", "findings"), "li", "", record.cause_detail);
-    });
-    const golds = records.map((record) => record.gold);
-    addSide(sides, "Gold", golds.find((gold) => gold.rows.length) ?? golds[0]);
-    records.forEach((record, at) => {
-      add(cell, "div", "caption", isSingle ? "Trace" : `Trace of ${names[at]}`);
-      draw(add(cell, "div"), record.steps);
-    });
-  }
-
-  function addScore(cell, run) {
-    add(cell, "span", "status", `${fixed(run.score, 2)} ${run.status}`).dataset.status = run.status;
-    if (!isSingle && run.cause) add(cell, "div", "muted", run.cause);
-  }
-
-  const figure = (title, value, digits) =>
-    ({ title, value, style: "figure", fill: (cell, row) => cell.append(fixed(value(row), digits)) });
-  const columns = [
-    { title: "Id", value: (row) => row.id, style: "id" },
-    { title: "Question", value: (row) => row.question, style: "question",
-      fill: (cell, row) => add(cell, "button", "link", row.question) },
-    { title: "Form", value: (row) => row.forms.join(", ") },
-    ...names.map((name, at) => ({ title: isSingle ? metric : name, value: (row) => row.runs[at].score,
-      fill: (cell, row) => addScore(cell, row.runs[at]) })),
-    isSingle && { title: "Cause", value: (row) => row.runs[0].cause, style: "cause" },
-    isSingle && rows.some((row) => row.runs[0].calls) && figure("Calls", (row) => row.runs[0].calls, 0),
-    isSingle && figure("Seconds", (row) => row.runs[0].seconds, 2),
-  ].filter(Boolean);
-
   function addRow(row) {
     const line = add(body, "tr", "row");
-    for (const { value, style, fill } of columns) {
+    for (const { title, value, style, fill } of columns) {
       const cell = add(line, "td", style, fill ? undefined : value(row) ?? "");
+      cell.dataset.title = title;
       fill?.(cell, row);
     }
-    const button = line.querySelector("button");
-    button.ariaExpanded = "false";
     let opened = null;
-    line.addEventListener("click", async () => {
-      button.ariaExpanded = String(!opened);
-      if (opened) return (opened = void opened.remove());
-      opened = add(body, "tr", "opened");
-      line.after(opened);
-      const cell = Object.assign(add(opened, "td"), { colSpan: columns.length });
-      addDetails(cell, row, await detailsOf(row));
+    async function showDetails() {
+      line.querySelector("button").ariaExpanded = String(open.has(row.key));
+      if (!open.has(row.key)) return opened?.remove();
+      line.after((opened = add(body, "tr", "opened")));
+      addDetails(Object.assign(add(opened, "td"), { colSpan: columns.length }), names, await detailsOf(row));
+    }
+    line.addEventListener("click", () => {
+      if (!open.delete(row.key)) open.add(row.key);
+      showDetails();
+      address.write(state());
     });
+    showDetails();
   }
 
-  function addChoice(title, valuesOf) {
-    const values = [...new Set(rows.flatMap(valuesOf))].filter(Boolean).sort();
-    const choice = Object.assign(add(controls, "select"), { ariaLabel: title, hidden: !values.length });
-    choice.append(new Option(`Any ${title.toLowerCase()}`, ""), ...values.map((value) => new Option(value, value)));
-    filters.push((row) => !choice.value || valuesOf(row).includes(choice.value));
-    return choice;
-  }
-
-  function showMore() {
-    const count = body.querySelectorAll(":scope > .kga-row").length;
-    shown.slice(count, count + PAGE).forEach(addRow);
-    more.hidden = count + PAGE >= shown.length;
+  function showUpTo(count) {
+    shown.slice(drawn, count).forEach(addRow);
+    drawn = count;
+    more.hidden = drawn >= shown.length;
   }
 
   function refresh() {
-    shown = rows.filter((row) => filters.every((fits) => fits(row)));
-    if (order) {
+    shown = rows.filter((row) => fits(row, fields));
+    const sorted = columns[Math.abs(order) - 1];
+    if (sorted) {
       const { compare } = new Intl.Collator("en", { numeric: true });
       shown.sort((first, second) => {
-        const [a, b] = [order.value(first), order.value(second)];
+        const [a, b] = [sorted.value(first), sorted.value(second)];
         if (a === null || b === null) return (a === null) - (b === null);
-        return order.sign * (typeof a === "number" ? a - b : compare(a, b));
+        return Math.sign(order) * (typeof a === "number" ? a - b : compare(a, b));
       });
     }
+    columns.forEach((column, at) => (head.children[at].ariaSort = column !== sorted ? null : order > 0 ? "ascending" : "descending"));
     extent.textContent = `${shown.length.toLocaleString("en")} of ${counted(rows.length, "question")}`;
+    open = new Set(shown.map((row) => row.key).filter((one) => open.has(one)));
     body.replaceChildren();
-    showMore();
+    drawn = 0;
+    showUpTo(Math.max(PAGE, shown.findLastIndex((row) => open.has(row.key)) + 1));
+    address.write(state());
   }
 
-  let shown = rows;
-  let order = null;
+  function state() {
+    const chosen = [...Object.entries(fields).map(([name, field]) => [name, field.value]), ["sort", order]];
+    return new URLSearchParams([...chosen.filter(([, value]) => value), ...[...open].map((one) => ["open", one])]);
+  }
+
+  function restore(wanted) {
+    for (const [name, field] of Object.entries(fields)) {
+      const value = wanted.get(name) ?? "";
+      field.value = value;
+      // A value that no question has must list none, not all.
+      if (field.value !== value && field.options) field.add(new Option(value, value, false, true));
+      field.hidden &&= !value;
+    }
+    [order, open] = [Number(wanted.get("sort")) || 0, new Set(wanted.getAll("open"))];
+    refresh();
+  }
+
+  function follow() {
+    const wanted = address.read();
+    if (!wanted.size) return address.write(state()); // a link to a section leaves the table as it is
+    restore(wanted);
+    const section = address.section();
+    ((section === "questions" && body.querySelector("[aria-expanded=true]")) || document.getElementById(section))?.scrollIntoView();
+  }
+
+  // `order` is the sorted column's number, negative if it descends.
+  let [shown, drawn, order, open] = [rows, 0, 0, new Set()];
+  const [columns, address] = [columnsOf(names, metric, rows), addressOf(el)];
   el.replaceChildren();
   const controls = add(el, "div", "controls");
-  const search = Object.assign(add(controls, "input"), { type: "search", placeholder: "Filter questions", ariaLabel: "Filter questions" });
-  const filters = [(row) => `${row.id} ${row.question}`.toLowerCase().includes(search.value.trim().toLowerCase())];
-  const differs = (row) => new Set(row.runs.map((run) => run.score)).size > 1;
-  addChoice("Outcome", (row) => [...row.runs.map((run) => run.status), differs(row) && "runs differ"]);
-  addChoice("Form", (row) => row.forms);
-  const cause = addChoice("Cause", (row) => row.runs.map((run) => run.cause));
+  const fields = addFilters(controls, rows, names.length > 1);
   const extent = Object.assign(add(controls, "span", "muted"), { role: "status" });
   controls.addEventListener("input", refresh);
 
-  const table = add(add(el, "div", "scroll"), "table", "wide");
+  const table = add(add(el, "div", "scroll"), "table", "wide kga-stacked kga-questions");
   const head = add(add(table, "thead"), "tr");
-  for (const { title, value, style } of columns) {
-    const cell = add(head, "th", style);
-    add(cell, "button", "link", title).addEventListener("click", () => {
-      order = { value, sign: order?.value === value ? -order.sign : 1 };
-      for (const other of head.children) other.ariaSort = null;
-      cell.ariaSort = order.sign > 0 ? "ascending" : "descending";
+  columns.forEach(({ title, style }, at) => {
+    add(add(head, "th", style), "button", "link", title).addEventListener("click", () => {
+      order = order === at + 1 ? -order : at + 1;
       refresh();
     });
-  }
+  });
   const body = add(table, "tbody");
   const more = add(el, "button", "action", "Show more");
-  more.addEventListener("click", showMore);
-  refresh();
+  more.addEventListener("click", () => showUpTo(drawn + PAGE));
+  if (address.read().size) follow();
+  else refresh();
+  address.watch(follow);
 
-  // The list of causes is another section, and in a notebook another cell.
+  // The list of causes is another section, and in a notebook another cell, among other reports'.
   document.addEventListener("click", ({ target }) => {
-    const scope = el.closest(".jp-Notebook") ?? document;
-    if (!target.dataset?.cause || !el.isConnected || !scope.contains(target)) return;
-    for (const control of controls.querySelectorAll("input, select")) control.value = "";
-    cause.value = target.dataset.cause;
-    refresh();
+    const link = target.closest?.(`[data-report="${key}"] [data-cause]`);
+    if (!link || !el.isConnected || !(el.closest(".jp-Notebook") ?? document).contains(link)) return;
+    restore(new URLSearchParams({ cause: link.dataset.cause, run: (names.length > 1 && link.dataset.run) || "" }));
     el.scrollIntoView({ behavior: "smooth" });
   });
 }

@@ -124,7 +124,7 @@ class Federating:
             scores |= endpoint_scores("discovery", closing.get("discovered", used), gold)
         if record.cause and used and gold and not set(used) & set(gold):
             record = replace(record, cause="wrong endpoints", cause_detail=_mismatch(used, gold))
-        counts = {"refinements": closing.get("refinements", 0), "used": used}
+        counts = {"refinements": closing.get("refinements", 0), "used": used, "gold_members": gold}
         ordered = {name: scores[name] for name in self.manifest.metrics if name in scores}
         return replace(record, scores=ordered, fields=record.fields | counts)
 

@@ -14,14 +14,8 @@ from pathlib import Path
 import pandas as pd
 
 from ...api.proposers import Model, chosen_model, with_model
-from kgagents.bench.judges.verdicts import (
-    Ballot,
-    ballots,
-    named_runs,
-    read_verdicts,
-    save_verdict,
-    tally,
-)
+from .ballots import Ballot, ballots, named_runs
+from .verdicts import read_verdicts, save_verdict, tally, whole_verdicts
 from ..runner.pacing import PacedModel, Throttle
 from ..runner.runner import RunOptions
 from ..runner.workers import completed, started_workers
@@ -106,7 +100,7 @@ def judge(
     if chat is None:
         raise ConfigError("Judging needs a model. Name one, as PROVIDER:NAME.")
     papers = ballots(named_runs(runs), options.seed)[: options.limit]
-    done = {verdict.ballot for verdict in read_verdicts(path) if verdict.judge == name}
+    done = whole_verdicts(path, papers, name)
     pending = [ballot for ballot in papers if ballot.key not in done]
     throttle, undecided = Throttle(60 / options.rate_limit if options.rate_limit else 0), 0
     pick = partial(_picked, PacedModel(chat, throttle), chosen)

@@ -337,7 +337,7 @@ def _terms(triples: _Triples) -> tuple[list[str], list[str]]:
 def load_rdf(locations: Sequence[str], config: Config) -> tuple[pyoxigraph.Store, dict[str, str]]:
     """Return the triples and prefixes of RDF files in any syntax, and of their local imports."""
     store, options = pyoxigraph.Store(), GraphConfig(source=tuple(locations))
-    loaded = load_files(store, files_of(options, config), options, config)
+    loaded = load_files(store, files_of(options, config), options, config, last_wins=True)
     warn_missing(", ".join(map(default_name, locations)), loaded.missing)
     return store, loaded.prefixes
 
