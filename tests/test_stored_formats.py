@@ -92,6 +92,12 @@ def test_runs_with_their_verdicts():
     kga.Report(planner, scripted, verdicts="runs/verdicts.jsonl").save("report.html")
     assert "Verdicts" in Path("report.html").read_text("utf-8")
 
+    again = kga.load_results("rescored/scripted")
+    extra = again.records["moons"].predicted.unmatched
+    assert extra.size == loose.predicted.size - 2 and not MOONS & set(extra.rows)
+    tally = kga.blind([planner, again], out="rescored/verdicts.jsonl", judge="ScriptedModel").tally
+    assert list(tally.ties) == [2, 2]
+
 
 def test_a_search():
     search = kga.load_search("runs/search")

@@ -71,6 +71,13 @@ def runs() -> None:
     kga.tune(GRAPH, QUESTIONS[:1], {"entities": ["keyword", "fuzzy"]}, out="runs/search")
 
 
+def rescored() -> None:
+    """Results with their missing and extra rows, and verdicts with the marks of their outputs."""
+    kga.rescore("runs/scripted", GRAPH, out="rescored/scripted")
+    judge = ScriptedModel(*[calling("pick", explanation="Scripted.", best=[1, 2])] * 2)
+    kga.judge(["runs/planner", "rescored/scripted"], out="rescored/verdicts.jsonl", model=judge)
+
+
 def federated() -> None:
     with kga.federate("shards/catalogue.yaml") as federation:
         sparql = kga.ask(federation, QUESTION).sparql
@@ -122,6 +129,7 @@ def trained() -> None:
 
 
 SAMPLES = (shards, answers, runs, federated, taught, adapted, prepared, mapped, served, trained)
+SAMPLES += (rescored,)
 
 
 def main(scratch: Path) -> None:
