@@ -19,8 +19,8 @@ function addAnswer(sides, name, record) {
   const sure = record.confidence === null ? "" : `, confidence ${Math.round(100 * record.confidence)}%`;
   const box = addSide(sides, name + sure, record.predicted);
   const why = add(box, "div");
-  box.firstChild.after(why);
-  add(why, "div", "muted", record.scores.map(([title, score]) => `${title} ${scoreText(score)}`).join(" · "));
+  (box.querySelector(".kga-sparql") ?? box.firstChild).after(why);
+  add(why, "div", "muted", record.scores.map(([title, score]) => `${title}\u00a0${scoreText(score)}`).join(" · "));
   for (const miss of record.misses) add(add(why, "ul", "findings"), "li", "", miss);
   addUnmatched(why, "Missing rows", record.gold);
   addUnmatched(why, "Extra rows", record.predicted);

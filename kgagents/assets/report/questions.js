@@ -140,8 +140,10 @@ function drawQuestions(el, { key, names, metric, rows, packs, pack }) {
   const body = add(table, "tbody");
   const more = add(el, "button", "action", "Show more");
   more.addEventListener("click", () => showUpTo(drawn + PAGE));
-  if (address.read().size) follow();
-  else refresh();
+  if (address.read().size) {
+    restore(address.read());
+    addEventListener("load", follow); // once the page has its full height
+  } else refresh();
   address.watch(follow);
 
   // The list of causes is another section, and in a notebook another cell, among other reports'.
