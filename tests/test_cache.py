@@ -1,13 +1,19 @@
 """The cache, as several processes and a changing source see it."""
 
+import ctypes
+import gc
+import json
+import os
 import shutil
 import signal
 import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 import kgagents as kga
+from kgagents.cli.main import app
 from kgagents.core.files import demo_folder
 
 
@@ -71,3 +77,57 @@ def test_a_large_graph_has_its_literals_indexed_beside_its_entities(tmp_path, mo
     assert graph.search("juno", index="entities").iri[0] == "urn:juno"
     monkeypatch.setattr("kgagents.index.search.write_catalog", None)  # nothing is left to build
     assert graph.search("active", index="literals").label[0] == "active"
+
+
+def without_privileges():
+    """Root writes whatever the permissions say, unless it gives that up, as a container may."""
+    if os.getuid() == 0:
+        drop_from_bounding_set, override_permissions = 24, 1
+        assert ctypes.CDLL(None).prctl(drop_from_bounding_set, override_permissions) == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It drops a capability of Linux.")
+def test_a_read_only_cache(source, tmp_path):
+    question = "Which missions visited Saturn?"
+    with kga.open(source, entities="fuzzy") as graph, kga.federate({"m": source}) as federation:
+        expected = [len(kga.ask(one, question).rows) for one in (graph, federation)]
+    script = f"""import kgagents as kga, os, pytest
+assert not os.access(os.environ["KGAGENTS_INDEX_DIR"], os.W_OK)
+both = kga.open({source!r}, entities="fuzzy"), kga.federate({{"m": {source!r}}})
+print([len(kga.ask(one, {question!r}).rows) for one in both])
+with pytest.raises(kga.GraphError, match="KGAGENTS_INDEX_DIR"):
+    kga.open({source!r}, refresh=True)"""
+    subprocess.run(["chmod", "-R", "a-w", tmp_path / "cache"], check=True)
+    command = [sys.executable, "-c", script]
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=without_privileges)
+    subprocess.run(["chmod", "-R", "u+w", tmp_path / "cache"], check=True)
+    assert done.stdout == f"{expected}\n" == "[4, 4]\n", done.stderr
+
+
+def test_listing_and_pruning(tmp_path, monkeypatch):
+    def cache(*arguments):
+        return CliRunner().invoke(app, ["cache", *arguments], catch_exceptions=False).stdout
+
+    def states():
+        return sorted((one["name"][:4], one["state"]) for one in json.loads(cache("--json")))
+
+    monkeypatch.setenv("KGAGENTS_INDEX_DIR", str(tmp_path / "cache"))
+    graphs = []
+    for name, value in [("left", 1), ("left", 2), ("open", 3)]:
+        (tmp_path / f"{name}.nt").write_text(f"<urn:a> <urn:b> {value} .")
+        graphs.append(kga.open(tmp_path / f"{name}.nt"))
+    kga.teach(graphs[1], [("What is there?", "SELECT ?o { ?s ?p ?o }")])
+    del graphs[:2]
+    gc.collect()
+    assert states() == [("left", "kept"), ("left", "replaced"), ("open", "in use")]
+    assert "3 entries" in cache() and "Removed 1 entry" in cache("prune")
+    assert "Removed 1 entry" in cache("prune", "--days", "0")
+    assert states() == [("open", "in use")] and graphs[0].query("ASK { ?s ?p 3 }").answer[0]
+    assert kga.forget(kga.open(tmp_path / "left.nt")) == 1
+
+
+def test_odd_values_are_told_at_every_opening(tmp_path, caplog):
+    (tmp_path / "odd.ttl").write_text("<urn:a> <urn:serial> 1, 99999999999999999999 .")
+    for _ in range(2):
+        kga.open(tmp_path / "odd.ttl")
+    assert caplog.text.count("<urn:serial> has 1 value beyond the store's 64-bit") == 2

@@ -71,6 +71,19 @@ def test_damage_that_keeps_the_sizes(source, cache):
     assert_whole(source)
 
 
+@pytest.mark.parametrize("query", ["SELECT (COUNT(*) AS ?n) { ?s ?p ?o }", "SELECT * { ?s ?p ?o }"])
+def test_damage_to_a_store_that_is_open(source, cache, query):
+    graph = kga.open(source, **FUZZY)
+    graph.close()
+    for path in cache.rglob("*.sst"):
+        with path.open("r+b") as file:
+            file.seek(path.stat().st_size // 4)
+            file.write(bytes(200))
+    with pytest.raises(kga.QueryError, match="is damaged.*refresh=True"):
+        graph.query(query)
+    assert len(kga.open(source, **FUZZY).query(query))
+
+
 def test_damaged_profiles_of_members(tmp_path, cache):
     (tmp_path / "members").mkdir()
     rockets = ':saturn a :Rocket; rdfs:label "Saturn"; :maker :boeing .'

@@ -18,6 +18,7 @@ import kgagents
 from kgagents.cli import (
     asking,
     benchmarks,
+    caching,
     checking,
     federating,
     grisp,
@@ -51,6 +52,7 @@ for _panel, _module, _names in [
 ]:
     for _name in _names.split():
         app.command(rich_help_panel=_panel)(getattr(_module, _name))
+app.add_typer(caching.app, name="cache", rich_help_panel="Preparing a graph")
 app.add_typer(grisp.app, name="grisp", rich_help_panel="Preparing a graph")
 
 

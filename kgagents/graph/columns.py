@@ -58,7 +58,7 @@ def copied(quads: Iterable[Quad], copy: IO[bytes], has_graphs: bool) -> Iterator
 def _database(folder: Path) -> Iterator["duckdb.DuckDBPyConnection"]:
     import duckdb
 
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+    with tempfile.TemporaryDirectory(dir=folder if os.access(folder, os.W_OK) else None) as scratch:
         settings: dict[str, Any] = {
             "memory_limit": "2GB",
             "threads": min(os.cpu_count() or 1, 4),

@@ -22,6 +22,7 @@ from ..core.settings import Config, GraphConfig
 from .cache import Edition
 from .imports import built_with_companions, warn_missing
 from .loading import build_store
+from .oddities import warn_of_oddities
 from .prefixes import Prefixes, invent_prefixes
 from .profile import Profile
 from .sources import SourceFile, digest, find_files, fingerprint, is_endpoint, is_url
@@ -128,6 +129,8 @@ def _connect_files(name: str, options: GraphConfig, config: Config, refresh: boo
     if DIRECT_CLAIM in schema.properties and (implied := as_wikibase(options, backend)):
         schema = profile(implied)
     prefixes = _prefixes(declared, implied or options, schema, schema.specimens)
+    schema.seek_oddities()
+    warn_of_oddities(name, schema.oddities, prefixes.shorten)
     return Connection(name, backend, schema, prefixes, edition, content, None, columns, implied)
 
 # %% ../../nbs/graph/19_connection.ipynb #1df012c4

@@ -19,6 +19,7 @@ from pydantic import TypeAdapter
 from ..core.errors import GraphError, InputError, QueryError
 from ..core.files import read_text, write_atomically
 from .columns import column_rows
+from .oddities import Oddity, find_oddities
 from .sample import Sample, take_sample
 from .shapes import Kind, Shape, shape_of
 from .sources import digest
@@ -43,6 +44,7 @@ _Stored = TypeVar("_Stored")
 _COUNTS = TypeAdapter(tuple[dict[str, int], bool])
 _PARENTS = TypeAdapter(dict[str, list[str]])
 _SHAPE = TypeAdapter(Shape)
+_ODDITIES = TypeAdapter(dict[str, Oddity])
 Counts = tuple[dict[str, int], bool]
 
 
@@ -62,7 +64,7 @@ def _unpacked(packed: _Packed) -> Sample:
     terms = map(packed[0].__getitem__, packed[1])
     return packed[2]._replace(statements=list(zip(terms, terms, terms, strict=True)))
 
-
+# %% ../../nbs/graph/18_profile.ipynb #6a618e5d
 def is_vocabulary(value: str) -> bool:
     """Say whether an IRI belongs to a language for describing schemas, not to a graph's subject."""
     return value.startswith(_VOCABULARIES)
@@ -82,12 +84,8 @@ def reached(start: str, steps: Mapping[str, Iterable[str]]) -> list[str]:
         found += fresh
     return found[1:]
 
-
-class Profile:
-    """A graph's classes, properties, shapes and sample: found on first use, kept in `folder`."""
-
-    is_large = False
-
+# %% ../../nbs/graph/18_profile.ipynb #1a511a5c
+class _Keeper:
     def __init__(
         self,
         backend: Store,
@@ -104,6 +102,29 @@ class Profile:
         self._backend, self._folder, self._timeout = backend, folder, timeout
         self._shapes: dict[Kind, Shape] = {}
 
+    def _rows(self, sparql: str) -> list[tuple[str, str]]:
+        rows = self._backend.run(sparql, timeout=self._timeout).rows
+        if rows and len(rows[0]) != 2:
+            raise GraphError("The reply does not fit the query. Is this a SPARQL endpoint's URL?")
+        return [(first.value, second.value) for first, second in rows if first and second]
+
+    def _kept(
+        self, name: str, adapter: TypeAdapter[_Stored], find: Callable[[], _Stored]
+    ) -> _Stored:
+        if self._folder is None:
+            return find()
+        path = self._folder / f"{name}.json"
+        with suppress(InputError, ValueError):  # absent or damaged
+            return adapter.validate_json(read_text(path))
+        value = find()
+        with suppress(InputError):  # a full disk costs only the time to find it again
+            write_atomically(path, adapter.dump_json(value))
+        return value
+
+# %% ../../nbs/graph/18_profile.ipynb #f1e907ea
+class _Census(_Keeper):
+    oddities: Mapping[str, Oddity] = {}  # known only of files
+
     @property
     def classes(self) -> dict[str, int]:
         """Each class that has direct instances, with their number, largest first."""
@@ -118,6 +139,44 @@ class Profile:
     def complete(self) -> bool:
         """Whether `classes` and `properties` cover the graph; if not, they come from a sample."""
         return self._classes[1] and self._properties[1]
+
+    @cached_property
+    def _classes(self) -> Counts:
+        where = f"?s {self.is_a} ?key FILTER(isIRI(?key))"
+        keys = "SELECT value FROM triples WHERE property = $typing AND datatype IS NULL"
+        find = partial(self._count, where, keys, typing=self.type_property)
+        return self._kept("classes", _COUNTS, find)
+
+    @cached_property
+    def _properties(self) -> Counts:
+        find = partial(self._count, "?s ?key ?o", "SELECT property FROM triples")
+        return self._kept("properties", _COUNTS, find)
+
+    def _count(self, where: str, keys: str, **values: str) -> Counts:
+        """Count by `?key` in SPARQL or, many times faster, the same `keys` in SQL."""
+        if self._columns:
+            sql = f"SELECT key, count(*) AS n FROM ({keys}) AS t(key) WHERE key IS NOT NULL"
+            sql += " GROUP BY key ORDER BY n DESC, key"
+            return dict(column_rows(self._columns, sql, **values)), True
+        try:
+            return self._counted(where), True
+        except QueryError:  # too large a graph to count in time
+            return self._counted(f"SELECT ?key {{ {where} }} LIMIT {SAMPLED_TRIPLES}"), False
+
+    def _counted(self, where: str) -> dict[str, int]:
+        rows = self._rows(f"SELECT ?key (COUNT(*) AS ?n) {{ {where} }} GROUP BY ?key")
+        return by_size((key, int(n)) for key, n in rows)
+
+    def seek_oddities(self) -> None:
+        """Fill `oddities`, which reads all of a local graph the first time."""
+        find = partial(find_oddities, self._backend, self._columns, self._timeout)
+        self.oddities = self._kept("oddities", _ODDITIES, find)
+
+# %% ../../nbs/graph/18_profile.ipynb #cc6a5b3d
+class Profile(_Census):
+    """A graph's classes, properties, shapes and sample: found on first use, kept in `folder`."""
+
+    is_large = False
 
     @cached_property
     def parents(self) -> dict[str, list[str]]:
@@ -196,49 +255,3 @@ class Profile:
         triple = f"?node {name} ?any" if kind.role == "subject" else f"?any {name} ?node"
         untyped = f"FILTER NOT EXISTS {{ ?node {self.is_a} ?class }}"
         return f"{triple} FILTER(!isLiteral(?node)) {untyped}"
-
-    @cached_property
-    def _classes(self) -> Counts:
-        where = f"?s {self.is_a} ?key FILTER(isIRI(?key))"
-        keys = "SELECT value FROM triples WHERE property = $typing AND datatype IS NULL"
-        find = partial(self._count, where, keys, typing=self.type_property)
-        return self._kept("classes", _COUNTS, find)
-
-    @cached_property
-    def _properties(self) -> Counts:
-        find = partial(self._count, "?s ?key ?o", "SELECT property FROM triples")
-        return self._kept("properties", _COUNTS, find)
-
-    def _count(self, where: str, keys: str, **values: str) -> Counts:
-        """Count by `?key` in SPARQL or, many times faster, the same `keys` in SQL."""
-        if self._columns:
-            sql = f"SELECT key, count(*) AS n FROM ({keys}) AS t(key) WHERE key IS NOT NULL"
-            sql += " GROUP BY key ORDER BY n DESC, key"
-            return dict(column_rows(self._columns, sql, **values)), True
-        try:
-            return self._counted(where), True
-        except QueryError:  # too large a graph to count in time
-            return self._counted(f"SELECT ?key {{ {where} }} LIMIT {SAMPLED_TRIPLES}"), False
-
-    def _counted(self, where: str) -> dict[str, int]:
-        rows = self._rows(f"SELECT ?key (COUNT(*) AS ?n) {{ {where} }} GROUP BY ?key")
-        return by_size((key, int(n)) for key, n in rows)
-
-    def _rows(self, sparql: str) -> list[tuple[str, str]]:
-        rows = self._backend.run(sparql, timeout=self._timeout).rows
-        if rows and len(rows[0]) != 2:
-            raise GraphError("The reply does not fit the query. Is this a SPARQL endpoint's URL?")
-        return [(first.value, second.value) for first, second in rows if first and second]
-
-    def _kept(
-        self, name: str, adapter: TypeAdapter[_Stored], find: Callable[[], _Stored]
-    ) -> _Stored:
-        if self._folder is None:
-            return find()
-        path = self._folder / f"{name}.json"
-        with suppress(InputError, ValueError):  # absent or damaged
-            return adapter.validate_json(read_text(path))
-        value = find()
-        with suppress(InputError):  # a full disk costs only the time to find it again
-            write_atomically(path, adapter.dump_json(value))
-        return value

@@ -19,12 +19,13 @@ from typing import Any
 
 from ..core.errors import QueryError, QueryTimeout
 from ..core.settings import Config
+from .checksums import condemned
 from .guard import guard_services, query_form, replaced
 from .prefixes import Prefixes
 from .syntax import syntax_error
 from .terms import Result, Row, iri_text
 from .tokens import declared_prefixes, tokenize
-from .worker import OUT_OF_MEMORY_STATUS
+from .worker import DAMAGED_STATUS, OUT_OF_MEMORY_STATUS
 
 # %% ../../nbs/graph/10_store.ipynb #251453b5
 def _without_dotted_names(sparql: str) -> str:
@@ -37,12 +38,12 @@ def _without_dotted_names(sparql: str) -> str:
 
 
 def python_process(program: str, *arguments: object) -> "subprocess.Popen[bytes]":
-    """Start a silent Python that finds the same packages as this one, with pipes to and fro."""
+    """Start a Python that finds the same packages as this one, with all three streams piped."""
     return subprocess.Popen(
         [sys.executable, "-P", "-c", program, *map(str, arguments)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         # Ctrl-C is for the parent to handle. The first says so on Unix, the second on Windows.
         start_new_session=True,
@@ -150,7 +151,7 @@ class LocalStore:
                 while (reply := pickle.load(worker.stdout))[0] in ("variables", "boolean", "rows"):
                     yield reply
             except (EOFError, OSError, pickle.UnpicklingError):
-                raise self._death(worker.wait(), timeout if expired.is_set() else None) from None
+                raise self._death(worker, timeout if expired.is_set() else None) from None
             timer.cancel()
             timer.join()
             if not expired.is_set() and len(self._idle) < MAX_IDLE_WORKERS:
@@ -158,10 +159,24 @@ class LocalStore:
                 self._idle.append(worker)
         if reply[0] == "syntax error":
             raise syntax_error(sparql, *reply[1])
+        if reply[0] == "error" and "Corruption" in reply[1]:
+            condemned(self._path.parent)
+            raise self._damaged()
         if reply[0] == "error":
             raise QueryError(f"The query failed: {reply[1]}")
 
-    def _death(self, status: int, timeout: float | None) -> QueryError:
+    def _damaged(self) -> QueryError:
+        return QueryError(
+            f"The cached store in {self._path.parent} is damaged. To build it again, open the "
+            "graph with refresh=True (--refresh)."
+        )
+
+    def _death(self, worker: "subprocess.Popen[bytes]", timeout: float | None) -> QueryError:
+        assert worker.stderr
+        last_words = " ".join(
+            worker.stderr.read().decode(errors="replace").split("\n")[-2:]
+        ).strip()
+        status = worker.wait()
         if timeout:
             return QueryTimeout(
                 f"The query was stopped after {timeout:g} s. Narrow it, or raise the timeout."
@@ -171,7 +186,10 @@ class LocalStore:
                 f"The query was stopped at {self._config.sparql_max_memory_mb:,} MB of memory. "
                 "Narrow it, or raise sparql_max_memory_mb."
             )
+        if status == DAMAGED_STATUS or "Corruption" in last_words or condemned(self._path.parent):
+            return self._damaged()
+        said = f": {last_words[:300]}" * bool(last_words)
         return QueryError(
-            f"The query engine stopped unexpectedly (status {status}). Simplify the query; if "
-            "every query fails, the cache is damaged: open the graph with refresh=True (--refresh)."
+            f"The query engine stopped unexpectedly (status {status}{said}). Simplify the query; "
+            "if every query fails, open the graph with refresh=True (--refresh)."
         )

@@ -7,7 +7,10 @@ __all__ = ['write_names', 'NameIndex']
 
 # %% ../../nbs/index/04_spelling.ipynb #46946669
 import json
-from collections.abc import Collection, Iterable
+import os
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import tantivy
@@ -55,12 +58,25 @@ def write_names(folder: Path, names: Iterable[tuple[str, str]]) -> None:
 _MAX_WORDS = 12
 
 
+@contextmanager
+def _lockable(folder: Path) -> Iterator[Path]:
+    """Tantivy writes a lock file even to read, so a read-only folder is opened through links."""
+    if os.access(folder, os.W_OK):
+        yield folder
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        for file in folder.absolute().glob("[!.]*"):
+            Path(scratch, file.name).symlink_to(file)
+        yield Path(scratch)
+
+
 class NameIndex:
     """The names that `write_names` stored."""
 
     def __init__(self, folder: Path) -> None:
-        index = tantivy.Index.open(str(folder))
-        index.config_reader("manual")  # the files never change, so no thread need watch them
+        with _lockable(folder) as place:
+            index = tantivy.Index.open(str(place))
+            index.config_reader("manual")  # the files never change, so no thread need watch them
         self._folder, self._schema, self._searcher = folder, index.schema, index.searcher()
 
     def near(self, query: str, limit: int, typos: bool, among: Collection[int] | None) -> list[str]:

@@ -31,7 +31,7 @@ from ..index.items import Hit, Item
 from ..index.labels import Labels
 from ..index.naming import Naming
 from ..index.remote import RemoteEntities, RemoteLiterals
-from ..index.search import SearchIndex, build_index
+from ..index.search import SearchIndex, build_index, drop_earlier
 from .prepared import enriched, named_indices, resolved
 from ..query.context import CheckContext
 from ..query.nesting import nested
@@ -59,11 +59,12 @@ open_graph(*pickle.load(sys.stdin.buffer)).index(sys.argv[1])"""
 def _building(graph: "OpenGraph", name: str) -> Iterator[None]:
     """Build an index on another core meanwhile. If that fails, its first use says why."""
     with python_process(_HELPER, name) as helper:
-        assert helper.stdin
+        assert helper.stdin and helper.stderr
         try:
             with helper.stdin:
                 pickle.dump((graph.options, graph.config), helper.stdin)
             yield
+            helper.stderr.read()  # to its end
             helper.wait()
         finally:
             helper.kill()
@@ -155,6 +156,8 @@ class OpenGraph:
         is_helped = is_long and name == "entities" and not place.exists()
         with _building(self, "literals") if is_helped else nullcontext():
             folder = build_index(place, f"Indexing {name} of {self.name}", find)
+        if folder.parent.name == "built":  # from prepared data, which this replaces
+            drop_earlier(folder)
         limit = _HARVESTS.get(name, (None, 1000))[1]
         limit = min(limit, _MOST_EMBEDDED_OF_LARGE) if self.large else limit
         search = self.options.search.get(name, SearchOptions())

@@ -20,7 +20,7 @@ from ..graph.terms import LANGUAGE_STRING, XSD, Term, iri, local_name
 from ..graph.tokens import tokenize
 from . import ir
 from .context import CheckContext, Finding, Probes
-from .literals import check_condition, check_literal
+from .literals import check_condition, check_literal, check_oddities
 from .names import Role, iris_used, nearest, occurs, unknown_iri
 from .outline import conjuncts, new_variables, steps
 from .parsing import UnsupportedQuery, parse_query
@@ -268,4 +268,5 @@ def check(sparql: str, context: CheckContext, *, seconds: float = 3) -> list[Fin
             # That an entity lacks something is an answer to a yes-or-no question, not a fault.
             scope = _Scope(context.typings, required=isinstance(query, ir.Select))
             findings += _Patterns(query, list(unknown), probes).check(query.where, scope)
+            findings += check_oddities(query, probes)
     return list(dict.fromkeys(findings))[:MAX_FINDINGS]

@@ -20,6 +20,7 @@ from .causes import Cause, find_cause
 from .metrics import answer_scores, row_key, row_keys
 from .questions import gold_result, untyped
 from .record import Record, Side, Unmatched, case_of, side_of
+from .respelling import respelt
 
 # %% ../../nbs/scoring/09_assessment.ipynb #eb511abe
 class Scored(Protocol):
@@ -44,7 +45,7 @@ def _in_stated_terms(found: Result, expected: Result, graph: Scored) -> tuple[Re
     wants_iris = any(value in iris or "://" in value for value in values)
     labels = {} if wants_iris else graph.labels(iris)
     rows = ([labels.get(value or "", value) for value in row] for row in found.lexical_rows())
-    return untyped(rows), expected
+    return untyped(rows), respelt(expected, found)
 
 
 def _cause(record: Record, found: Result | None, expected: Result) -> Cause:

@@ -129,16 +129,16 @@ def questions_from(records: Iterable[Located], language: str = "en") -> list[Que
     return list(questions.values())
 
 
-_RESPELT = re.compile(r"\d{1,2}([/.])\d{1,2}\1\d{4}|-?\d+,\d+")
+_AMBIGUOUS = re.compile(r"(0?\d|1[0-2])([/.-])(0?\d|1[0-2])\2\d{2,4}|-?\d{1,3},\d{3}")
 
 
-def _warn_of_respelling(questions: Iterable[Question]) -> None:
+def _warn_of_ambiguity(questions: Iterable[Question]) -> None:
     for question in questions:
         for cell in (cell for row in question.answers or () for cell in row):
-            if cell and _RESPELT.fullmatch(cell):
+            if cell and _AMBIGUOUS.fullmatch(cell):
                 logging.getLogger("kgagents").warning(
-                    "The answer %r of question %s is compared as it is written. If a spreadsheet "
-                    "changed it, write dates as 2024-01-31 and numbers as 1234.5.",
+                    "The answer %r of question %s can be read in two ways, and either counts as "
+                    "right. To allow only one, write dates as 2024-01-31 and numbers as 1234.5.",
                     cell,
                     question.id,
                 )
@@ -150,8 +150,7 @@ def read_questions(source: RecordSource, *, language: str = "en") -> list[Questi
     questions = questions_from(read_records(source, "question"), language)
     if not questions:
         raise InputError(f"{source if isinstance(source, str | Path) else 'The list'} is empty.")
-    if isinstance(source, str | Path) and Path(source).suffix.lower() in (".csv", ".tsv"):
-        _warn_of_respelling(questions)
+    _warn_of_ambiguity(questions)
     return questions
 
 # %% ../../nbs/scoring/03_questions.ipynb #da605913

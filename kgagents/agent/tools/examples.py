@@ -20,7 +20,7 @@ from ...core.settings import Config
 from ...graph.sources import digest
 from ...graph.terms import literal
 from ...index.items import Item
-from ...index.search import SearchIndex, build_index
+from ...index.search import SearchIndex, build_index, drop_earlier
 from ...llm.tools import Outcome, Tool
 from ...scoring.files import as_objects, json_lines
 
@@ -42,8 +42,9 @@ def _items(text: str, path: Path) -> list[Item]:
 @lru_cache(maxsize=8)
 def _index(path: Path, model: str, *_: int) -> SearchIndex:
     text = read_text(path)
-    place = cache_folder() / "example-indices" / f"v1-{digest(text)}"
+    place = cache_folder() / "example-indices" / digest(str(path.resolve())) / f"v1-{digest(text)}"
     folder = build_index(place, "Indexing examples", partial(_items, text, path))
+    drop_earlier(folder)
     return SearchIndex(folder, "auto", model, _MOST_EMBEDDED)
 
 

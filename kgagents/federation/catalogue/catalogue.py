@@ -48,6 +48,7 @@ from ...graph.sample import Sample
 from ...graph.sources import digest
 from ...graph.terms import Result, Term, iri_text, name_from_iri, values_text
 from ...graph.tokens import declared_prefixes, tokenize
+from ...graph.upkeep import drop_replaced_profiles
 
 # %% ../../../nbs/federation/catalogue/06_catalogue.ipynb #30de8201
 _CONCURRENCY = 8
@@ -130,6 +131,7 @@ class Catalogue:
         self.edition = Edition(f"federation-{digest(sorted(self.members))}", self.fingerprint)
         stored = built_once(self.edition.folder / "links", self._link)
         self.edition.remove_others()
+        drop_replaced_profiles([one.parent for one in self.folders.values()], self.edition.folder)
         self.links, self.rivals = _LINKS.validate_json(read_text(stored / "links.json"))
         self.links_of: defaultdict[str, list[Link]] = defaultdict(list)
         for link in self.links:

@@ -22,7 +22,8 @@ from ...core.trace import Step
 from ..catalogue.catalogue import Catalogue
 from .placement import members_of
 from .pushdown import Where, certain, narrowed, tighten, with_groups
-from ...graph.cache import CACHE_VERSION, built_once
+from ...graph.cache import built_once
+from ...graph.checksums import CACHE_VERSION
 from ...graph.endpoint import Endpoint
 from ...graph.gateway import Gateway
 from ...graph.prefixes import Prefixes

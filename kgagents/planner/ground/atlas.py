@@ -16,6 +16,7 @@ from itertools import islice
 from operator import or_
 from typing import Any, TypeVar, cast
 
+from ...graph.oddities import Oddity
 from ...graph.profile import is_vocabulary, reached
 from ...graph.sample import Statement
 from ...graph.terms import OWL, RDFS, Term, local_name, name_from_iri
@@ -290,6 +291,7 @@ def _relation(
     comment: str,
     given: list[tuple[Term, Term]],
     languages: Sequence[str],
+    odd: Oddity | None = None,
 ) -> Relation:
     is_literal, write = given[0][1].kind == "literal", along(ir.Iri(name))
     read = [read_name(label, "text" if is_literal else "thing") for label in labels]
@@ -304,7 +306,7 @@ def _relation(
             given = [pair for pair in given if pair[1].language in (language, None)]
             write = _in_language(write, language, "")
         distinct = list(dict.fromkeys(value for _, value in given))
-        values, kind = describe_values(distinct, names[0], comment), atlas.new_kind()
+        values, kind = describe_values(distinct, names[0], comment, odd), atlas.new_kind()
         for term in distinct if values.sort in ("text", "flag") else ():
             known = atlas.terms.setdefault(term.value, [])
             known += [term] * (term not in known)
@@ -425,9 +427,10 @@ def draw_atlas(graph: OpenGraph, excerpt: Sequence[Statement] | None = None) -> 
             for side in (False, True)
         ]
         for given in sorted(filter(None, sides), key=len):
-            atlas.stored[name] = atlas.add(
-                _relation(atlas, name, labels, comment, given, graph.options.languages)
-            )
+            own = (graph.options.languages, schema.oddities.get(name))
+            atlas.stored[name] = atlas.add(_relation(atlas, name, labels, comment, given, *own))
+        if all(sides) and atlas.stored[name].sort in ("number", "date"):  # with things among them
+            atlas.stored[name].values.is_dirty = True
         if leads_to_statement(graph, name):
             only_valid(atlas.stored[name])
         for view in _translations(atlas, name, labels, sides[1]):

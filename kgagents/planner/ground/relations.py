@@ -77,6 +77,7 @@ class Values:
     sort: Sort = "thing"
     cast: str | None = None
     is_dirty: bool = False
+    left_out: int | None = None  # how many make it dirty, once that is counted
     is_typed_date: bool = False
     is_year: bool = False
     is_key: bool = False

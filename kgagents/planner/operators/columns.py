@@ -104,7 +104,8 @@ class Columns(Output):
                 where += patterns
             columns.append(writer.column(value, measure.noun(writer.atlas).partition(" of ")[0]))
         order: tuple[ir.Order, ...] = ()
-        if self.order and self.order[0] in self.measures and not self.order[0].values.cast:
+        is_plain = self.order and not (self.order[0].values.cast or self.order[0].values.is_dirty)
+        if self.order and self.order[0] in self.measures and is_plain:
             order = (
                 ir.Order(
                     ir.column_variable(columns[self.measures.index(self.order[0])]), self.order[1]

@@ -16,7 +16,7 @@ from typing import Any, ClassVar
 
 from ...graph.terms import Term
 from ..ground.atlas import Atlas
-from ..ground.relations import Node, Values
+from ..ground.relations import Node, Relation, Values
 from ...query import ir
 from ...query.wording import indefinite, plural
 
@@ -219,6 +219,7 @@ class Writer:
 
     def __init__(self, world: World) -> None:
         self.world, self.atlas, self._taken = world, world.atlas, set[str]()
+        self.compared: list[Relation] = []  # whose values the query ranks, tests or adds up
 
     def fresh(self, noun: str) -> ir.Var:
         """Return a new variable."""

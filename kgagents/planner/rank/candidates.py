@@ -24,6 +24,7 @@ from ..operators.columns import SELF, Columns
 from ..operators.compare import Bounded
 from ..operators.moves import Item, Scene
 from ..operators.plan import Output, Rows, Things, Writer, parts_of
+from .omissions import omissions
 from .reranker import shipped_reranker
 from kgagents.planner.rank.trust import (
     SHORTLIST,
@@ -196,7 +197,7 @@ def _with_owners(scene: Scene, plan: Output) -> Output | None:
 def candidate_of(graph: OpenGraph, one: Judged, number: int = 0) -> Candidate:
     """Run a reading. One that is not the first, by its `number`, gets little time."""
     scene, plan = one.scene, one.reading.plan
-    query, said = plan.query(Writer(scene.world)), plan.reading(scene.atlas)
+    query, said = plan.query(writer := Writer(scene.world)), plan.reading(scene.atlas)
     sparql, owners = compile_query(query, graph.prefixes), _with_owners(scene, plan)
     return Candidate(
         sparql,
@@ -206,7 +207,7 @@ def candidate_of(graph: OpenGraph, one: Judged, number: int = 0) -> Candidate:
         round(one.confidence, 3),
         ignored_words(scene, one.reading),
         plan,
-        cautions=tuple(dict.fromkeys(_cautions(scene, one.reading))),
+        cautions=tuple(dict.fromkeys([*_cautions(scene, one.reading), *omissions(graph, writer)])),
         subject=one.reading.item.things if one.reading.item.things.conditions else None,
         with_owners=compile_query(owners.query(Writer(scene.world)), graph.prefixes)
         if owners
