@@ -89,7 +89,8 @@ def test_materialising(graph, source):
     rockets = pd.DataFrame({"id": range(3000), "label": [f"Ariane {n}" for n in range(3000)]})
     rockets.to_csv("rockets.csv", index=False)
     call = f"kga.map_tables('rockets.csv', {source!r}, out='killed', mapping_sample_rows=20)"
-    killed_while_writing(f"kga.open({source!r})", call, 400_000)
+    # If no test has fetched the embedding model yet, its download would be the write that kills.
+    killed_while_writing(f"kga.open({source!r})._opened.embedder", call, 400_000)
     [broken] = Path("killed").iterdir()
     assert drafts() and not (broken / "knowledge_graph.nt").exists()
     with pytest.raises(kga.GraphError, match="did not finish"):

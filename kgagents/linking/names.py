@@ -14,6 +14,9 @@ from ..text.forms import MAX_NAME_CHARACTERS
 from ..text.likeness import name_likeness
 
 # %% ../../nbs/linking/01_names.ipynb #96a05ade
+_LETTERED_VALUE = re.compile(r"true|false|[-+]?\d[\d.,]*e[-+]?\d+", re.IGNORECASE)
+
+
 def item_fit(text: str, item: Item) -> float:
     """Return how well a text fits the best of an item's names, from 0 to 1."""
     return max(name_likeness(text, name, "loose") for name in (item.label, *item.aliases[:50]))
@@ -21,7 +24,7 @@ def item_fit(text: str, item: Item) -> float:
 
 def is_name(text: str) -> bool:
     """Say whether a text can be a name, unlike a number, a date or a truth value."""
-    is_word = re.search(r"[^\W\d_]", text) and text.casefold() not in ("true", "false")
+    is_word = re.search(r"[^\W\d_]", text) and not _LETTERED_VALUE.fullmatch(text)
     return bool(is_word) and len(text) <= MAX_NAME_CHARACTERS
 
 

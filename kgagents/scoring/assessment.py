@@ -45,7 +45,8 @@ def _in_stated_terms(found: Result, expected: Result, graph: Scored) -> tuple[Re
     wants_iris = any(value in iris or "://" in value for value in values)
     labels = {} if wants_iris else graph.labels(iris)
     rows = ([labels.get(value or "", value) for value in row] for row in found.lexical_rows())
-    return untyped(rows), respelt(expected, found)
+    found = untyped(rows)
+    return found, respelt(expected, found)
 
 
 def _cause(record: Record, found: Result | None, expected: Result) -> Cause:

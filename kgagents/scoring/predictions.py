@@ -49,6 +49,7 @@ def read_predictions(
         if qname and qname[2] != language:
             continue
         name, text = str(values.get("id", qname[1] if qname else "")), values.get("question")
+        name = name if name in texts else name.removesuffix(".0")  # as pandas writes ids
         if isinstance(text, str) and texts.get(name) != text.strip():
             name = worded.get(text.strip(), name)
         if name not in texts:

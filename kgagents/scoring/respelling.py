@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -42,13 +43,15 @@ def _moments(text: str) -> Iterator[datetime]:
 def _numbers(text: str) -> Iterator[str]:
     if grouped := _GROUPED.fullmatch(text):
         yield canonical(text.replace(grouped[1], "").replace(",", "."))
-    yield canonical(text.replace(",", "."))
+    if re.fullmatch(r"-?\d+,\d+", text):
+        yield canonical(text.replace(",", "."))
 
 
 def _spellings(values: set[str]) -> dict[object, str]:
     """Return found values by what they mean. A moment is also known by its local time."""
     meanings: dict[object, str] = {canonical(value): value for value in values}
     for value in sorted(values):
+        meanings.setdefault(normalize("NFC", value), value)
         if iso := _ISO.fullmatch(value):
             with suppress(ValueError):
                 moment = datetime.fromisoformat(value if iso[1] else value[:10])
@@ -57,7 +60,7 @@ def _spellings(values: set[str]) -> dict[object, str]:
 
 
 def respelt(stated: Result, found: Result) -> Result:
-    """Return stated rows with each date or number spelt as `found` has it, if it does."""
+    """Return stated rows with each date, number or accent spelt as `found` has it, if it does."""
     meanings = _spellings({value for row in found.lexical_rows() for value in row if value})
     has_dates = any(isinstance(meaning, datetime) for meaning in meanings)
 
@@ -65,9 +68,8 @@ def respelt(stated: Result, found: Result) -> Result:
         if term is None or canonical(term.value) in meanings:
             return term
         text = term.value.strip()
-        readings = [*_numbers(text), *(_moments(text) if has_dates else ())]
-        if not re.search(r"\d", text) or not (same := [r for r in readings if r in meanings]):
-            return term
-        return literal(meanings[same[0]])
+        readings: list[object] = [normalize("NFC", text), *_numbers(text)]
+        readings += _moments(text) if has_dates else ()
+        return next((literal(meanings[one]) for one in readings if one in meanings), term)
 
     return replace(stated, rows=tuple(tuple(map(spelt, row)) for row in stated.rows))
