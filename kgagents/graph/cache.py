@@ -85,7 +85,7 @@ class Edition:
         with FileLock(parent / "editions.lock"):
             newest = max(parent.glob(f"{stem}*"), default=None)
             number = int(newest.name.removeprefix(stem)) + refresh if newest else 1
-            self.folder: Path = parent / f"{stem}{number:06}"
+            self.folder = parent / f"{stem}{number:06}"
             (self.folder / "leases").mkdir(parents=True, exist_ok=True)
             is_leased(self.folder)
             lease = FileLock(self.folder / "leases" / uuid.uuid4().hex, thread_local=False)
