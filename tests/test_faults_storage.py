@@ -96,7 +96,7 @@ def test_materialising(graph, source):
     with pytest.raises(kga.GraphError, match="did not finish"):
         kga.open(broken)
 
-    with full_disk(400_000), pytest.raises(kga.InputError, match=f"knowledge_graph.nt.*({ROOM})"):
+    with full_disk(400_000), pytest.raises(kga.InputError, match="graph.nt: File too large. Ch"):
         kga.map_tables("rockets.csv", mapping=broken, out="full")
     assert not list(Path("full").iterdir())
     run = kga.map_tables("rockets.csv", mapping=broken, out="whole")

@@ -138,7 +138,7 @@ def test_loops_run_on_a_sample_and_the_last_checks_on_all_rows(tmp_path):
         questions=["What is the height of each rocket?", "Which agency flew each rocket?", "Why?"],
         asks=['ASK { ?rocket space:height 298.0 }', "SELECT * {}", "ASK { SERVICE <urn:x> {} }"],
     )  # fmt: skip
-    assert "Rows: 20, a sample." in [step.text for step in run.trace]
+    assert "Rows: 300. It uses a sample of about 20 a table." in [step.text for step in run.trace]
     assert statuses(run)["SHACL"] == "failed" and run.metrics["L1_triples"] == 600
     probes = json.loads((run.folder / "sparql_validation.json").read_text())
     assert [probe["passed"] for probe in probes] == [True, False, None, True, None, None]
@@ -204,7 +204,7 @@ def test_a_models_plan_can_join_split_concatenate_and_choose(shop):
         "<author/1> <livesAt> <A/Al>",
     ):
         assert line in lines(run)
-    assert run.checks.findings[2] == ["Codes of people.t that have no meaning: 8."]
+    assert "people.t that have no meaning are left out (1): 8 (row 2)" in run.checks.findings[2][0]
     assert lines(kga.map_tables(tables, mapping=run, out=shop["out"])) == lines(run)
 
 
@@ -326,12 +326,6 @@ def test_a_repeated_key_is_reported(tmp_path):
     assert "same key differ in" in shop_run(tmp_path, customers=rows + "2,Cy,29\n")[1]
     with pytest.raises(kga.GraphError, match="holds mapping runs. Open one"):
         kga.open(tmp_path / "runs")
-
-
-def test_a_reference_that_lost_its_zeros_fails(tmp_path):
-    customers = "id,name,age\n001,Ada,36\n002,Bo,41\n"
-    run, told = shop_run(tmp_path, customers=customers, orders="order id,customer\n7,1\n8,2\n9,2\n")
-    assert not run.passed and "orders.customer has 2 where customers.id has 002" in told
 
 
 def test_subtotals_and_a_closing_remark_are_no_things(tmp_path):

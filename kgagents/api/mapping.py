@@ -170,8 +170,8 @@ def map_tables(
     run, or a YARRRML or RML file, instead of planning. `questions` and `asks` (ASK queries) are
     texts or `"@file"`. `pins` fixes choices, as in `{"missions.kg": "space:mass"}`. `gold` is a
     graph to score against, and `language` tags text. `settings` change the config, or say how to
-    read: `encoding`, `delimiter`, `header_row`, `sheet`, `decimal`, `date_format`. `reading` holds
-    those for single tables.
+    read: `encoding`, `delimiter`, `header_row`, `sheet`, `decimal`, `date_format`, `read_as`.
+    `reading` holds those for single tables.
     """
     request = mapping_request(
         tables, ontology, out=out, mapping=mapping, questions=questions, asks=asks, shapes=shapes,

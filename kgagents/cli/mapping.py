@@ -131,6 +131,9 @@ def map(
     sheet: Annotated[str | None, _reading("Only this sheet of a workbook.")] = None,
     decimal: Annotated[str | None, _reading("The decimal mark: . or ,")] = None,
     date_format: Annotated[str | None, _reading("Such as %d/%m/%Y.")] = None,
+    read_as: Annotated[
+        list[str] | None, _reading("COLUMN=KIND: number, list, text, a unit, or zeros such as 000.")
+    ] = None,
 ) -> None:
     """Turn tables into a checked graph. The status is 1 unless every check passes."""
     from kgagents.api.mapping import mapping_request
@@ -139,6 +142,7 @@ def map(
 
     flags = {name: context.params[name] for name in ("base_iri", *Reading.model_fields)}
     flags["delimiter"] = "\t" if delimiter == "\\t" else delimiter
+    flags["read_as"] = dict(pair.rpartition("=")[::2] for pair in read_as) if read_as else None
     given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
     given |= {"unmatched": unmatched, "examples": example or None}
     given = {"model": model, "config": config, **options.parsed_settings(settings), **given}

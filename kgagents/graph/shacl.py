@@ -15,6 +15,7 @@ from typing import NamedTuple
 import rdflib
 
 from ..core.errors import InputError
+from .tokens import tokenize
 
 MAX_PYSHACL_TRIPLES = 2_000_000
 
@@ -53,7 +54,29 @@ def require_targets(turtle: str, origin: str) -> None:
     if not is_implicit and not any(f"{rdflib.SH}target" in str(p) for p in graph.predicates()):
         raise InputError(f"No shape from {origin} has a target, so none could fire.")
 
+# %% ../../nbs/graph/21_shacl.ipynb #afc8f853
+_DASH = "http://datashapes.org/dash#"
+_FOR_FORMS = ("editor", "viewer", "propertyRole", "hidden", "readOnly", "abstract")
+_NOT_RUN = ("entailment", "update", "js", "jsFunctionName", "jsLibrary", "jsLibraryURL")
 
+
+def _is_skipped(predicate: str) -> bool:
+    name = predicate.partition("#")[2]
+    if predicate.startswith(str(rdflib.SH)):
+        return predicate not in rdflib.SH or name in _NOT_RUN
+    return predicate.startswith(_DASH) and name not in _FOR_FORMS
+
+
+def _refuse_skipped(shapes: rdflib.Graph) -> None:
+    own = {shapes.value(one, rdflib.SH.path) for one in shapes.objects(None, rdflib.SH.parameter)}
+    if skipped := {f"<{p}>" for p in shapes.predicates() if p not in own and _is_skipped(str(p))}:
+        raise InputError(f"it would skip {', '.join(sorted(skipped))}. Correct or remove that.")
+    for form in (rdflib.SH.select, rdflib.SH.ask, rdflib.SH.construct):
+        for query in shapes.objects(None, form):
+            if remote := {one.keyword for one in tokenize(str(query))} & {"SERVICE", "FROM"}:
+                raise InputError(f"a query of the shapes has {min(remote)}, which is not run.")
+
+# %% ../../nbs/graph/21_shacl.ipynb #db50346e
 def _violation(results: rdflib.Graph, result: rdflib.term.Node) -> Violation:
     focus, path, value, message, constraint, severity = (
         results.value(result, rdflib.SH[name])
@@ -85,8 +108,9 @@ def run_shapes(
         with quiet_rdflib():
             data = rdflib.Graph().parse(data=given, format="nt")
             shapes = rdflib.Graph().parse(data=turtle, format="turtle")
+            _refuse_skipped(shapes)
             conforms, results, report = pyshacl.validate(
-                data, shacl_graph=shapes, inference="none", allow_warnings=True
+                data, shacl_graph=shapes, inference="none", allow_warnings=True, advanced=True
             )
         if isinstance(results, Exception):
             raise results

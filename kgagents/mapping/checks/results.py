@@ -26,7 +26,7 @@ from kgagents.mapping.plan.plans import (
     identity,
     roots_of,
 )
-from ..tables.database import listed, quoted, texts
+from ..tables.database import listed, quoted
 from ..tables.overlaps import agreement
 from ..tables.profiles import Profile, items_of
 
@@ -177,18 +177,6 @@ def check_things(
     return Check("Things", not faults, summary, faults, doubts=doubts)
 
 # %% ../../../nbs/mapping/checks/05_results.ipynb #09b65dd2
-def _unknown_codes(plan: Plan, profiles: Profiles) -> Iterator[tuple[str, int]]:
-    for entity in plan.entities:
-        for one in (one for one in entity.attributes if one.codes and not one.split):
-            profile, known = profiles[entity.table], texts(code.value for code in one.codes)
-            yield (
-                entity.table,
-                profile.db.size(
-                    f"{profile.table.relation} WHERE {quoted(one.columns[0])} NOT IN {known}"
-                ),
-            )
-
-
 def _doubts(
     choices: Sequence[Choice], profiles: Profiles, scout: Scout, ontology: Ontology
 ) -> Iterator[str]:
@@ -220,6 +208,7 @@ def check_coverage(
     choices: Sequence[Choice],
     profiles: Profiles,
     lost: Lost,
+    unmade: Mapping[tuple[str, str], int],
 ) -> tuple[Check, float]:
     """Check that most cells of each table reached the graph. Also return the share of all."""
     pins, used = scout.steering.pins, {(table, column) for table, column, _, _ in column_uses(plan)}
@@ -235,7 +224,7 @@ def check_coverage(
                 reached[table] += round(column.filled * (1 - count / total)) * (
                     (table, name) in used
                 )
-    for table, count in _unknown_codes(plan, profiles):
+    for (table, _), count in unmade.items():
         reached[table] = max(0, reached[table] - count)
     advice = 'Pin its columns, to a term or to nothing, or set unmatched="keep".'
     faults = tuple(

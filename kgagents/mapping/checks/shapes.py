@@ -17,6 +17,7 @@ from ..plan.ontology import Ontology, Property
 from ..rml.engine import Triples
 from ..rml.rules import Rule
 from ..tables.database import matches, text, texts
+from ..tables.literals import family_of, is_well_formed
 
 # %% ../../../nbs/mapping/checks/02_shapes.ipynb #289e69bc
 CHECKED_TYPES = NUMBER_TYPES | {
@@ -111,7 +112,6 @@ def shapes_turtle(constraints: list[Constraint]) -> str:
     return "\n\n".join(shapes) + "\n"
 
 # %% ../../../nbs/mapping/checks/02_shapes.ipynb #88e94d89
-_DAY = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}"
 _WELL_FORMED = {
     XSD + name: pattern
     for names, pattern in {
@@ -121,8 +121,6 @@ _WELL_FORMED = {
         "positiveInteger": "[1-9][0-9]*",
         "decimal double float": r"-?[0-9]+(\.[0-9]+)?",
         "boolean": "true|false|0|1",
-        "date": _DAY,
-        "dateTime": _DAY + "T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]Z?",
         "anyURI": ".*",
     }.items()
     for name in names.split()
@@ -130,10 +128,12 @@ _WELL_FORMED = {
 
 
 def _ill_formed(triples: Triples, values: str, datatype: str) -> list[str]:
-    is_plain = matches("v", _WELL_FORMED.get(datatype, "$^"))
-    if datatype in (XSD + "date", XSD + "dateTime"):
-        is_plain += " AND try_cast(left(v, 10) AS DATE) NOTNULL"
-    doubtful = triples.db.column(f"SELECT DISTINCT v FROM {values} WHERE NOT ({is_plain})")
+    family, every = family_of(datatype), f"SELECT DISTINCT v FROM {values} WHERE v NOTNULL"
+    if family and datatype not in NUMBER_TYPES:  # rdflib knows only the years that Python does
+        return triples.db.column(f"{every} AND NOT {is_well_formed('v', family)}")
+    doubtful = triples.db.column(
+        f"{every} AND NOT {matches('v', _WELL_FORMED.get(datatype, '$^'))}"
+    )
     with quiet_rdflib():
         return [v for v in doubtful if rdflib.Literal(v, datatype=datatype).ill_typed]
 

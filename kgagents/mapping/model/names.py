@@ -19,6 +19,7 @@ from ..plan.values import typed
 from ..rml.rules import LANGUAGE_TAG
 from ..rml.views import require_columns
 from ..tables.profiles import VALID_IRI, Profile
+from ..tables.units import unit_of
 
 # %% ../../../nbs/mapping/model/01_names.ipynb #7be39624
 _Part = TypeVar("_Part")
@@ -83,6 +84,11 @@ class Resolver:
     def _attribute(self, attribute: Attribute, table: str) -> Attribute:
         self._columns(table, attribute.columns, attribute.when)
         known, changes = self._property(attribute.property), dict[str, object]()
+        dimensions = [unit and unit.dimension for unit in map(unit_of, attribute.units)]
+        _require(
+            not dimensions or (dimensions[1:] == dimensions[:1] and all(dimensions)),
+            "units must be two known units of one dimension, such as ft and m.",
+        )
         _require(attribute.split or not attribute.part, "part needs split.")
         _require(not re.search(r"[~{}\\]|\$\(", attribute.glue), "glue must be plain text.")
         _require(

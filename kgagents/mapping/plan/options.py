@@ -25,7 +25,14 @@ from ...text.matcher import Catalogue, Matcher, Words, words_of
 # %% ../../../nbs/mapping/plan/04_options.ipynb #9c1cc558
 THRESHOLD = 0.47
 PINNED = 5.0
-MEASURES = ("decimal", "double", "date", "dateTime", "time")  # such values name no thing
+MEASURES = (
+    "decimal",
+    "double",
+    "date",
+    "dateTime",
+    "time",
+    "duration",
+)  # such values name no thing
 _SHORTLIST = 16
 _FILE_WORDS = frozenset(
     "data table sheet export file dump list records input raw final csv".split()

@@ -59,7 +59,7 @@ def _joined(words: Sequence[str]) -> str:
 
 def _datatype(column: Column) -> str:
     kind = {"year": "integer", "iri": "anyURI", "text": "string", "email": "string"}.get(
-        column.kind, column.kind
+        column.natural_kind, column.natural_kind
     )
     return STRING if column.is_identifier or column.separator else XSD + kind
 

@@ -49,6 +49,10 @@ class Attribute(Arguments):
     datatype: str | None = Field(default=None, description="Null: from the range and the values.")
     language: str | None = None
     when: Condition | None = None
+    respell: bool = Field(default=False, description="Leave it out: it is set where it is needed.")
+    units: tuple[str, ...] = Field(
+        default=(), max_length=2, description="Convert from, to. Empty: as the names say."
+    )
 
 
 class Subtype(Arguments):

@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote
 
 import yaml
 
@@ -29,10 +28,11 @@ from kgagents.mapping.plan.plans import (
     roots_of,
 )
 from .views import Derived, Input, Recipe, View, fetched_name
+from ..tables.literals import family_of
 from ..tables.tables import Table, slug, unused_name
 
 # %% ../../../nbs/mapping/rml/02_compiler.ipynb #e9f3aab0
-RECIPE_KEY, RECIPE_VERSION = "kgagents", 1
+RECIPE_KEY, RECIPE_VERSION = "kgagents", 2
 _PREDEFINED = """as cc comp csvw ctag d2rq dc dc11 dcat dcterms dqv duv fnml fno foaf formats gr
 grddl grel ical jsonld ldp ma oa odrl og org owl po prov qb ql rdf rdfa rdfs rev rif rml rr schema
 sd sioc skos skosxl sosa ssn time vcard void wdr wdrs xhv xml xsd http https""".split()
@@ -108,7 +108,7 @@ class _Compiler:
             return "".join(pieces)
         if root.key_is_iri:
             return rows.references(columns, "")
-        return f"{self.plan.base}{quote(slug(root.name))}/{rows.references(columns, '/')}"
+        return f"{self.plan.base}{slug(root.name)}/{rows.references(columns, '/')}"
 
     def own(self, entity: Entity, rows: _Rows) -> str:
         """Return the IRI of the thing that a row of the entity's table describes."""
@@ -224,6 +224,9 @@ def _cell(entity: Entity, attribute: Attribute, column: str, rows: _Rows) -> str
     if attribute.codes:
         name = f"{column} meaning"
         return rows.derive(name, operation="lookup", columns=[column], codes=attribute.codes).name
+    if attribute.respell and len(attribute.columns) == 1:
+        how = {"form": family_of(attribute.datatype) or "double", "units": attribute.units}
+        return rows.derive(f"{column} value", operation="spell", columns=[column], **how).name
     return column
 
 

@@ -9,7 +9,7 @@ __all__ = ['Questions', 'Loop']
 import difflib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...core.errors import ModelError
@@ -17,14 +17,15 @@ from ...core.files import stamped, write_atomically
 from ...core.trace import Step, record
 from ...graph.sources import GRAPH_FILE, VOCABULARY_FILE
 from ..checks.questions import Probe, generated, grounded
-from ..checks.results import check_coverage, check_things, dangling
+from ..checks.results import Lost, check_coverage, check_things, dangling
+from ..checks.values import check_values
 from ..model.revisions import Reviser
 from ..plan.ontology import Ontology
 from ..plan.own_terms import with_own_terms
-from ..plan.plans import Check, Fault
+from ..plan.plans import Check, Fault, Plan
 from ..plan.proposals import Proposal
 from ..rml.compiler import compile_plan
-from ..rml.sources import MAPPING_FILE, read_program, sampled
+from ..rml.sources import MAPPING_FILE, as_mapped, read_program, sampled
 from kgagents.mapping.run.execution import (
     Execution,
     Executor,
@@ -68,12 +69,20 @@ class Loop:
     profiles: Mapping[str, Profile]
     questions: Questions
     folder: Path
+    _checked: dict[Plan, tuple[Check, Lost]] = field(default_factory=dict)
+
+    def _things(self, plan: Plan, ontology: Ontology) -> tuple[Check, Lost]:
+        """This check reads all rows even for a sample, so the best plan needs it only once."""
+        if plan not in self._checked:
+            lost = dangling(plan, self.profiles)
+            check = check_things(self.proposer.scout, ontology, plan, self.profiles, lost)
+            self._checked[plan] = check, lost
+        return self._checked[plan]
 
     def _execute(
         self,
         proposal: Proposal,
         path: Path,
-        tables: Mapping[str, Table],
         folder: Path,
         held: Sequence[Probe] = (),
     ) -> Execution:
@@ -111,33 +120,37 @@ class Loop:
                     )
                 ]
             )
-        program = read_program(path, plan.base)
+        program, db = read_program(path, plan.base), self.executor.db
+        tables = as_mapped(db, program, self.tables)
+        if folder != self.folder:
+            tables = sampled(
+                db, tables, self.profiles, plan, self.executor.config.mapping_sample_rows
+            )
         faults = list(pin_faults(proposal, scout.steering, self.profiles, ontology))
         done = replace(self.executor, ontology=ontology).run(
             program, tables, folder, asking, faults, is_planned=True
         )
-        lost = dangling(plan, self.profiles)
+        things, lost = self._things(plan, ontology)
         coverage, share = check_coverage(
-            scout, ontology, plan, proposal.choices, self.profiles, lost
+            scout, ontology, plan, proposal.choices, self.profiles, lost, done.lost
         )
-        for check in (check_things(scout, ontology, plan, self.profiles, lost), coverage):
+        values = check_values(plan, self.profiles, tables, self.executor.ontology)
+        for check in filter(None, (values, things, coverage)):
             done.checks.append(record_check(self.executor.trace, check))
         return replace(done, coverage=share)
 
     def _attempt(self, proposal: Proposal, number: int, is_large: bool) -> Execution:
-        debug, tables = self.folder / "debug", self.tables
-        if is_large:
-            size = self.executor.config.mapping_sample_rows
-            tables = sampled(self.executor.db, tables, self.profiles, proposal.plan, size)
-        rows = f"Rows: {sum(table.rows for table in tables.values()):,}{', a sample' * is_large}."
+        debug, size = self.folder / "debug", self.executor.config.mapping_sample_rows
+        rows = f"Rows: {sum(table.rows for table in self.tables.values()):,}."
+        rows += f" It uses a sample of about {size:,} a table." * is_large
         record(self.executor.trace, Step("ground", f"Attempt {number}", rows))
         path = debug / f"attempt_{number}.yaml"
         plan = proposal.plan.model_dump(mode="json", exclude_defaults=True)
         write_json(path.with_suffix(".plan.json"), stamped("attempt", 1, {"plan": plan}))
         if is_large:
-            done = self._execute(proposal, path, tables, debug)
+            done = self._execute(proposal, path, debug)
         else:
-            done = self._execute(proposal, self.folder / MAPPING_FILE, tables, self.folder)
+            done = self._execute(proposal, self.folder / MAPPING_FILE, self.folder)
             write_atomically(path, (self.folder / MAPPING_FILE).read_bytes())
         if number > 1:
             texts = [
@@ -187,7 +200,7 @@ class Loop:
             record(self.executor.trace, Step("ground", "The best attempt, on all rows"))
             # More rows cannot undo a pattern that was found; the user's queries may test anything.
             held = [p for p in done.probes if p.passed and p.source != "sparql" and _is_plain(p)]
-            done = self._execute(best, self.folder / MAPPING_FILE, self.tables, self.folder, held)
+            done = self._execute(best, self.folder / MAPPING_FILE, self.folder, held)
         return best, done, len(attempts)
 
 

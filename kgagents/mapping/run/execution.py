@@ -19,12 +19,13 @@ from ...knowledge.opened import OpenGraph, open_graph
 from ..checks.logic import check_logic
 from ..checks.questions import Probe, patterns_in, questions_check, run_probe
 from ..checks.validation import Shapes, Validation, validate_derived, validate_with
+from ..checks.values import ill_formed
 from ..plan.ontology import ALIAS, LABEL, Ontology
 from ..plan.plans import Check, Fault
-from ..rml.engine import Triples
+from ..rml.engine import Naming, Triples
 from ..rml.rules import columns_read
 from ..rml.sources import Program, bound_sources
-from ..rml.views import unknown_codes
+from ..rml.views import lost_cells
 from ..tables.database import Database
 from ..tables.suspects import merged_things
 from ..tables.tables import Table
@@ -60,7 +61,10 @@ def opened(folder: Path, config: Config) -> OpenGraph:
 
 @dataclass(frozen=True)
 class Execution:
-    """What running a mapping gave. `classes` counts the things of each class."""
+    """What running a mapping gave. `classes` counts the things of each class.
+
+    `tables` are as the mapping read them, and `lost` counts a column's cells that made no value.
+    """
 
     checks: list[Check]
     program: Program | None = None
@@ -72,6 +76,8 @@ class Execution:
     validation: Validation | None = None
     probes: Sequence[Probe] = ()
     coverage: float | None = None
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    lost: Mapping[tuple[str, str], int] = field(default_factory=dict)
 
 
 TO_REVIEW = "To review: "
@@ -115,7 +121,9 @@ class Executor:
             check = replace(check, passed=False, summary=f"Faults: {len(faults)}.", faults=faults)
         return check
 
-    def _graph_check(self, triples: Triples, size: int, doubts: list[str]) -> Check:
+    def _graph_check(
+        self, triples: Triples, size: int, tables: Mapping[str, Table], doubts: list[str]
+    ) -> Check:
         faults = [
             Fault(
                 f"{count:,} rows made no {self.ontology.short(term)}, since a value is no valid "
@@ -125,9 +133,12 @@ class Executor:
             for term, count in triples.skipped.items()
         ]
         faults += [Fault("The mapping makes no triple of these tables.")] * (not size)
-        return Check(
-            "Materialising", not faults, f"Triples: {size:,}.", tuple(faults), doubts=(*doubts,)
-        )
+        notes = [f"In {name}, {note}." for name, t in tables.items() for note in t.notes]
+        doubts = [
+            f"In {name}, {doubt}." for name, t in tables.items() for doubt in t.doubts
+        ] + doubts
+        found = tuple(faults), tuple(notes), tuple(doubts)
+        return Check("Materialising", not faults, f"Triples: {size:,}.", *found)
 
     def _probes(
         self, probes: list[Probe], triples: Triples, folder: Path, terms: list[str]
@@ -157,19 +168,25 @@ class Executor:
         as faults of logic. If it `is_planned`, its things are checked apart, by its plan.
         """
         sources = bound_sources(self.db, program, tables)
-        triples = Triples(self.db, program.rules, sources, program.base)
+        triples = Triples(self.db, program.rules, sources, Naming(program.base, program.is_early))
         checks = [record_check(self.trace, Check("Syntax", True, f"Rules: {len(program.rules)}."))]
         size = triples.write(folder / GRAPH_FILE)
         if any(rule.graph for rule in program.rules):
             triples.write((folder / GRAPH_FILE).with_suffix(".nq"), with_graphs=True)
         views = program.recipe.views if program.recipe else ()
-        notes = [note for one in views for note in unknown_codes(self.db, one, tables[one.table])]
+        lost = {
+            (view.table, column): (count, sentence)
+            for view in views
+            for column, count, sentence in lost_cells(self.db, view, tables[view.table])
+        }
+        notes = [sentence for _, sentence in lost.values()]
         derived = {column.name for view in views for column in view.derived}
         if not is_planned:
+            notes += ill_formed(triples, self.ontology)
             notes += merged_things(triples, self.ontology, derived)
             for term, count in triples.unmatched.items():
                 notes.append(f"Rows whose {self.ontology.short(term)} refers to no row: {count:,}.")
-        checks.append(record_check(self.trace, self._graph_check(triples, size, notes)))
+        checks.append(record_check(self.trace, self._graph_check(triples, size, tables, notes)))
         counting = (
             f"SELECT o[2:-2], count(*) FROM {triples.pairs.get(TYPE)} GROUP BY o ORDER BY ALL"
         )
@@ -188,6 +205,5 @@ class Executor:
         checks.append(record_check(self.trace, validation.check))
         if probes := self._probes(asking(terms, unused), triples, folder, terms):
             checks.append(record_check(self.trace, questions_check(probes)))
-        return Execution(
-            checks, program, triples, sources, size, classes, unused, validation, probes
-        )
+        made = checks, program, triples, sources, size, classes, unused, validation, probes
+        return Execution(*made, tables=tables, lost={at: count for at, (count, _) in lost.items()})

@@ -20,7 +20,7 @@ from ...core.settings import Config
 from ...graph.sources import GRAPH_FILE
 from ..checks.questions import Probe
 from ..model.roles import ROLES, role_config
-from ..rml.sources import RML_FILE
+from ..rml.sources import READING_FILE, READING_VERSION, RML_FILE
 from .execution import Execution
 from ..tables.database import Database
 from ..tables.tables import Table
@@ -71,7 +71,9 @@ def write_tables(db: Database, folder: Path, tables: Mapping[str, Table], done: 
     for place, table in places.items():
         db.copy(f"FROM {table.relation}", folder / place)
     readings = {name: table.reading.model_dump(exclude_none=True) for name, table in tables.items()}
-    write_json(folder / "reading.json", stamped("reading", 1, {"tables": readings}))
+    # The version also says how IRIs were made, for a mapping that has no recipe to say so.
+    version = 1 if done.program and done.program.is_early else READING_VERSION
+    write_json(folder / READING_FILE, stamped("reading", version, {"tables": readings}))
 
 
 def write_reports(folder: Path, done: Execution) -> None:

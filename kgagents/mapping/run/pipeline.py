@@ -43,7 +43,7 @@ from ..plan.plans import Check, Fault, Plan
 from ..plan.precedents import Example, Precedents
 from ..plan.proposals import Proposal, propose_plan
 from ..plan.references import find_references
-from ..rml.sources import MAPPING_FILE, RML_FILE, read_program, tables_for
+from ..rml.sources import MAPPING_FILE, RML_FILE, as_mapped, read_program, tables_for
 from .attempts import Loop, Questions
 from .execution import Execution, Executor, opened, record_check
 from kgagents.mapping.run.folders import (
@@ -57,9 +57,9 @@ from kgagents.mapping.run.folders import (
 from .pins import UNPIN, read_pins, refuse_misfits, term_names
 from .saved import Summary
 from ..tables.database import Database, database
+from ..tables.keys import joinable
 from ..tables.overlaps import find_inclusions
 from ..tables.profiles import profile_table
-from ..tables.suspects import lost_zeros
 from ..tables.tables import Readings, Table, TableSources, load_tables
 from ...scoring.mapping import triples_of
 from ...text.embedding import optional_embedder
@@ -199,9 +199,6 @@ def summary_of(run: MappingRun) -> Summary:
 def _record_tables(trace: Trace, tables: Mapping[str, Table]) -> None:
     lines = [f"{name}: {t.rows:,} rows, {len(t.columns)} columns." for name, t in tables.items()]
     record(trace, Step("input", "Read the tables", "\n".join(lines)))
-    for name, table in tables.items():
-        if table.dropped:
-            record(trace, Step("notice", f"Dropped from {name}", " and ".join(table.dropped)))
 
 
 def _planned(request: Request, executor: Executor, precedents: Precedents | None) -> _Outcome:
@@ -210,7 +207,8 @@ def _planned(request: Request, executor: Executor, precedents: Precedents | None
     tables = load_tables(db, [] if request.tables is None else request.tables, request.readings)
     steering, tables = read_pins(request.pins, tables, ontology)
     _record_tables(trace, tables)
-    profiles = {name: profile_table(db, table) for name, table in tables.items()}
+    profiles = joinable({name: profile_table(db, table) for name, table in tables.items()})
+    tables = {name: profile.table for name, profile in profiles.items()}
     refuse_misfits(steering, profiles, ontology)
     inclusions = find_inclusions(db, tables, profiles)
     keys = [f"{name} has the key {', '.join(p.key) or '(none)'}." for name, p in profiles.items()]
@@ -238,8 +236,6 @@ def _planned(request: Request, executor: Executor, precedents: Precedents | None
     )
     if faults := tuple(map(Fault, proposer.problems)):
         done.checks.insert(0, record_check(trace, Check("Model", False, "A step failed.", faults)))
-    if faults := tuple(lost_zeros(profiles)):
-        done.checks.insert(0, record_check(trace, Check("Keys", False, "Zeros were lost.", faults)))
     if own := own_terms(proposal.plan, ontology):
         write_atomically(
             folder / "ontology.ttl",
@@ -248,12 +244,13 @@ def _planned(request: Request, executor: Executor, precedents: Precedents | None
     plan = proposal.plan.model_dump(mode="json", exclude_defaults=True)
     review = [asdict(choice) for choice in proposal.choices]
     write_json(folder / "plan.json", stamped("plan", 1, {"plan": plan, "review": review}))
-    return _Outcome(folder, tables, done, proposal, attempts)
+    return _Outcome(folder, done.tables or tables, done, proposal, attempts)
 
 
 def _applied(request: Request, mapping: Path, executor: Executor) -> _Outcome:
     program = read_program(mapping, executor.config.base_iri)
     tables = tables_for(executor.db, program, request.tables, request.readings)
+    tables = as_mapped(executor.db, program, tables)
     _record_tables(executor.trace, tables)
     folder = new_folder(request.out)
     try:

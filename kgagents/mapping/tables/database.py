@@ -89,7 +89,9 @@ class Database:
             try:
                 size = self.column(f"COPY ({select}) TO {text(str(draft))} (FORMAT csv, {options})")
             except duckdb.IOException as error:
-                raise OSError(str(error).rpartition(": ")[2]) from error
+                # The system's own words end a message, which may be wrapped in JSON.
+                reason = str(error).partition('","errno"')[0].rpartition(": ")[2]
+                raise OSError(reason) from error
         return int(size[0])
 
 

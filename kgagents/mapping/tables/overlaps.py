@@ -13,10 +13,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from .database import Database, quoted
-from .profiles import KEY_WORDS, Column, Profile, items_of
+from .keys import stems_of
+from .profiles import Column, Profile, items_of
 from .tables import Table
-from ...text.matcher import words_of
-from ...text.words import stem
 
 # %% ../../../nbs/mapping/tables/09_overlaps.ipynb #fc707f85
 @dataclass(frozen=True)
@@ -68,10 +67,6 @@ def agreement(one: Profile, other: Profile, matched: Pairs, pairs: Pairs) -> flo
 _CROWD = 24
 
 
-def _stems(name: str) -> set[str]:
-    return {stem(word) for word in words_of(name) if word not in KEY_WORDS}
-
-
 def _is_key_like(column: Column, profile: Profile) -> bool:
     is_name = column.is_unique and column.kind == "text" and column.filled > 1
     return column.is_identifier or (column.name,) == profile.key or is_name
@@ -98,7 +93,7 @@ def find_inclusions(
         keys = _values(tables[parent.table], replace(parent, separator=None))
         for value in db.column(f"{keys} AND v IN (FROM {wanted})"):
             holders[value].append(number)
-    names, found = [_stems(one.table) | _stems(one.name) for one in parents], []
+    names, found = [stems_of(one.table) | stems_of(one.name) for one in parents], []
     for place, child in enumerate(usable):
         hits = Counter(number for value in child.values for number in holders[value])
         numbers = [
@@ -108,9 +103,9 @@ def find_inclusions(
             and (2 * hits[n] >= len(child.values) or parents[n].name == child.name)
         ]
         if len(numbers) > _CROWD:
-            own = _stems(child.name)
+            own = stems_of(child.name)
             named = [n for n in numbers if own & names[n]]
-            exact = [n for n in named if own == _stems(parents[n].table)]
+            exact = [n for n in named if own == stems_of(parents[n].table)]
             numbers = sorted(named, key=lambda n: (n not in exact, -len(own & names[n])))[:_CROWD]
         for number in numbers:
             parent, share = parents[number], hits[number] / len(child.values)

@@ -14,8 +14,11 @@ from functools import cached_property
 from itertools import combinations, islice
 
 from ...graph.terms import name_from_iri
+from .cells import is_nearly_all
 from .database import Database, listed, matches, quoted, text
+from .literals import DURATION, FORMS, TIME_OF_DAY, is_well_formed
 from .tables import Table
+from .units import Unit, unit_in_name, unit_of
 from ...text.matcher import words_of
 from ...text.words import normalize
 
@@ -24,7 +27,6 @@ MAX_CODES = 40
 _SAMPLE = 1000
 _IRI_PART = r"""([^\x00-\x20<>"{}|\\^`%\[\]#\x7f]|%[0-9A-Fa-f]{2})*"""
 VALID_IRI = rf"[A-Za-z][A-Za-z0-9+.-]*:{_IRI_PART}(#{_IRI_PART})?"
-_DAY = "[0-9]{4}-[01][0-9]-[0-3][0-9]"
 TRUE_WORDS, FALSE_WORDS = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
 _KINDS = {
     "year": "(1[0-9]|2[01])[0-9][0-9]",
@@ -32,9 +34,10 @@ _KINDS = {
     "decimal": r"[-+]?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)",
     "double": r"[-+]?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?",
     "boolean": f"(?i:{'|'.join(TRUE_WORDS + FALSE_WORDS)})",
-    "date": _DAY,
-    "dateTime": rf"{_DAY}T[0-9:]{{8}}(\.[0-9]+)?(Z|[-+][0-9:]{{5}})?",
-    "time": "([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]",
+    "date": FORMS["date"],
+    "dateTime": FORMS["dateTime"],
+    "time": TIME_OF_DAY,
+    "duration": DURATION,
     "iri": rf"(https?://|ftp://|urn:|mailto:){_IRI_PART}(#{_IRI_PART})?",
     "email": r"[^@\s]+@[^@\s]+\.[^@\s]+",
 }
@@ -46,7 +49,8 @@ _STANDARD_KEYS = frozenset("isbn issn doi ean gtin sku orcid".split())
 class Column:
     """`values` are the commonest values, or items if cells are lists divided by `separator`.
 
-    `kind` fits every value, and `usual_kind` at least four in five of the first ones.
+    `kind` fits every value, and `usual_kind` nearly all of the first ones. If it `is_untidy`, some
+    cells are not as XSD spells the usual kind. If it `has_variants`, some of those have digits.
     """
 
     table: str
@@ -61,6 +65,15 @@ class Column:
     position: int = 0
     is_made_up: bool = False
     common_words: tuple[str, ...] = ()  # that many headers of its table start with
+    is_untidy: bool = False
+    has_variants: bool = False
+    unit: Unit | None = None
+
+    @property
+    def natural_kind(self) -> str:
+        """The kind that it has where no range says. `10a` among numbers makes them text."""
+        is_typed = self.usual_kind in (*FORMS, "year") and not self.has_variants
+        return self.usual_kind if is_typed else self.kind
 
     @property
     def is_unique(self) -> bool:
@@ -127,21 +140,38 @@ def _kinds(db: Database, values: str, start: Sequence[str], declared: str) -> tu
             continue
         fitting = sum(bool(re.fullmatch(pattern, value)) for value in start)
         if start and fitting == len(start) and not db.has(values, f"NOT {matches('v', pattern)}"):
-            return kind, kind
-        usual = usual or (kind if start and fitting >= 0.8 * len(start) else None)
+            return kind, "time" if usual == "time" else kind
+        usual = usual or (kind if is_nearly_all(fitting, len(start)) else None)
+    # The widest kind of number is the one that all but the odd cells have.
+    for narrow, wide in (("year", "integer"), ("integer", "decimal"), ("decimal", "double")):
+        is_wider = f"{matches('v', _KINDS[wide])} AND NOT {matches('v', _KINDS[narrow])}"
+        is_number = usual in ("year", "integer", "decimal")
+        usual = wide if is_number and db.has(values, is_wider) else usual
     return "text", usual or "text"
 
 
+def _oddities(db: Database, values: str, kind: str, usual: str) -> tuple[bool, bool]:
+    if usual in ("date", "dateTime", "time", "duration"):
+        return db.has(values, f"NOT {is_well_formed('v', usual)}"), kind not in (usual, "text")
+    if kind == usual:
+        return False, False
+    return True, db.has(values, f"regexp_matches(v, '[0-9]') AND NOT {matches('v', _KINDS[usual])}")
+
+# %% ../../../nbs/mapping/tables/05_profiles.ipynb #514c2137
 def _column(db: Database, table: Table, name: str) -> Column:
     cells = f"(SELECT {quoted(name)} v FROM {table.relation} WHERE {quoted(name)} NOTNULL)"
     start = db.column(f"FROM {cells} LIMIT 200")
-    kind, usual = _kinds(db, cells, start, table.declared.types.get(name, ""))
+    told = (table.reading.read_as or {}).get(name, "")
+    declared = "text" if told in ("list", "text") else table.declared.types.get(name, "")
+    kind, usual = _kinds(db, cells, start, declared)
     number = "try_cast(v AS DOUBLE)" if kind in ("integer", "year") else "NULL::DOUBLE"
     filled, distinct, span = db.rows(
         f"SELECT count(v), count(DISTINCT v), max({number}) - min({number}) + 1 FROM {cells}"
     )[0]
     separator = table.declared.separators.get(name)
-    if kind == "text" and name not in table.declared.types:
+    if told == "list":
+        separator = next((mark for mark in "|;" if mark in "".join(start)), ",")
+    elif kind == "text" and not told and name not in table.declared.types:
         separator = _separator(start, name)
     rows = (
         table.relation if distinct <= _SAMPLE else f"(FROM {table.relation} LIMIT {_SAMPLE * 20})"
@@ -152,7 +182,12 @@ def _column(db: Database, table: Table, name: str) -> Column:
     )
     density = distinct / span if span else 0.0
     facts = kind, usual, filled, distinct, (*values,), separator, density, table.columns.index(name)
-    return Column(table.name, name, *facts, name in table.declared.made_up)
+    is_untidy, has_variants = _oddities(db, cells, kind, usual)
+    unit = unit_of(told) or unit_in_name(name)
+    return Column(
+        table.name, name, *facts, name in table.declared.made_up, (), is_untidy, has_variants,
+        unit if usual in ("year", "integer", "decimal", "double") else None,
+    )  # fmt: skip
 
 # %% ../../../nbs/mapping/tables/05_profiles.ipynb #c6a52ebe
 @dataclass(frozen=True)

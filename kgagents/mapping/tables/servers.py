@@ -33,8 +33,9 @@ from kgagents.mapping.tables.readers import (
 # %% ../../../nbs/mapping/tables/07_servers.ipynb #50818991
 _KINDS = {
     "binary": "BLOB|BINARY|BYTEA",
-    "text": r"CHAR|TEXT|CLOB|UUID|ENUM|JSON|INTERVAL|POINT|\[\]|ARRAY",
+    "text": r"CHAR|TEXT|CLOB|UUID|ENUM|JSON|POINT|\[\]|ARRAY",
     "boolean": "BOOL",
+    "duration": "INTERVAL",
     "integer": "INT|SERIAL",
     "decimal": "DECIMAL|NUMERIC|MONEY",
     "double": "REAL|FLOAT|DOUBLE",
