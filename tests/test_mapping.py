@@ -139,7 +139,7 @@ def test_loops_run_on_a_sample_and_the_last_checks_on_all_rows(tmp_path):
         asks=['ASK { ?rocket space:height 298.0 }', "SELECT * {}", "ASK { SERVICE <urn:x> {} }"],
     )  # fmt: skip
     assert "Rows: 300. It uses a sample of about 20 a table." in [step.text for step in run.trace]
-    assert statuses(run)["SHACL"] == "failed" and run.metrics["L1_triples"] == 600
+    assert "tall (row 300)" in run.to_review[0] and run.metrics["L1_triples"] == 599
     probes = json.loads((run.folder / "sparql_validation.json").read_text())
     assert [probe["passed"] for probe in probes] == [True, False, None, True, None, None]
     assert "no space:Agency" in probes[1]["diagnosis"]

@@ -187,3 +187,16 @@ def test_iris_keep_letters_and_addresses_unless_an_earlier_release_made_them():
         run = kga.map_tables(mapping=mapping)
         assert "/Country/T%C3%BCrkiye>" in (run.folder / "knowledge_graph.nt").read_text("utf-8")
         assert json.loads((run.folder / "reading.json").read_text())["version"] == 1
+
+
+def test_json_keeps_dates_and_numbers_as_text():
+    sites = [
+        {"id": 1.0, "opening date": "13.02.1965", "crew": "3", "budget": 7, "hangar": "1.2.2020"},
+        {"id": 2.0, "opening date": "14.02.1965", "crew": "4", "budget": 8, "hangar": "1.3.2020"},
+        {"id": 3.0, "budget": "n/a"},
+    ]
+    Path("sites.json").write_text(json.dumps(sites))
+    run = kga.map_tables("sites.json", "o.ttl", embedding_model="")
+    assert run.passed and "/Site/1> " in (run.folder / "knowledge_graph.nt").read_text()
+    firsts = [values(run, name)[0] for name in ("openingDate", "crew", "budget", "hangar")]
+    assert firsts == ["1965-02-13^^date", "3^^integer", "7^^integer", "1.2.2020"]

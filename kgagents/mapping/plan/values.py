@@ -59,6 +59,9 @@ def _can_become(column: Column, datatype: str) -> bool:
     ):
         return False  # 99 is hardly the year 99
     fitting = sum(bool(re.fullmatch(ALSO_FROM[family], value)) for value in column.values)
+    is_fraction = family == "integer" and column.kind in ("decimal", "double")
+    if is_fraction and not (column.is_code and fitting == len(column.values)):
+        return False
     return is_nearly_all(fitting, len(column.values))
 
 
@@ -71,7 +74,7 @@ def _type_fit(column: Column, datatype: str) -> float:
         return 0.95
     if column.usual_kind in _TAKES[datatype]:
         return 1.0 if column.kind in _TAKES[datatype] else 0.9
-    if _can_become(column, datatype):
+    if column.kind not in ("decimal", "double") and _can_become(column, datatype):
         return 0.8
     has_digits = all(re.search(r"\d", value) for value in column.values[:5])
     if datatype in NUMBER_TYPES:
@@ -152,10 +155,8 @@ def typed(attribute: Attribute, column: Column, known: Property) -> Attribute:
             }
             changes["codes"] = tuple(Code(value=v, meaning=m) for v, m in truths.items())
     elif (family := family_of(datatype)) and not attribute.suffix:
-        is_other = family not in ("integer", "decimal", "double", column.usual_kind)
-        changes["respell"] = column.is_untidy or (
-            is_other and (family, column.kind) != ("gYear", "year")
-        )
+        fitting = {"integer": _WHOLE, "decimal": _NUMBERS, "double": _NUMBERS, "gYear": ("year",)}
+        changes["respell"] = column.is_untidy or column.kind not in fitting.get(family, [family])
     return _converting(attribute.model_copy(update=changes), column, known)
 
 # %% ../../../nbs/mapping/plan/03_values.ipynb #203ea56b

@@ -215,8 +215,8 @@ def _uses(program: Program) -> Iterator[tuple[str, str, bool]]:
             table = views[source].table if source in views else table_name(source)
             yield table, column, is_text and column not in rule.subject.columns
     for view in views.values():
-        for one in (*view.derived, *view.conditions):
-            yield from ((view.table, column, False) for column in one.columns)
+        worked_on = [one.columns for one in view.derived] + [c.columns for c in view.conditions]
+        yield from ((view.table, column, False) for columns in worked_on for column in columns)
 
 
 def as_mapped(db: Database, program: Program, tables: Mapping[str, Table]) -> dict[str, Table]:

@@ -7,6 +7,7 @@ __all__ = ['MAX_NESTING', 'MAX_TABLES', 'LINES', 'Record', 'read_document', 'jso
 
 # %% ../../../nbs/mapping/tables/08_documents.ipynb #b8403301
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
@@ -97,15 +98,20 @@ def _identifier(records: list[Record]) -> str | None:
 
 def _kind(values: list[Any]) -> str:
     types = set(map(type, values))
-    return (
-        "boolean"
-        if types == {bool}
-        else "integer"
-        if types == {int}
-        else "decimal"
-        if types <= {int, Decimal}
-        else "text"
-    )
+    if types in ({bool}, {int}):
+        return "boolean" if bool in types else "integer"
+    # Numbers with some text among them, such as n/a, are left for the profile to judge.
+    return "decimal" if types <= {int, Decimal} else "" if types & {int, Decimal} else "text"
+
+
+def _with_whole_keys(record: Record) -> Record:
+    """pandas writes the key 1 as 1.0 where its column has gaps."""
+    return record | {
+        name: int(value)
+        for name, value in record.items()
+        if isinstance(value, Decimal) and re.search(r"(?:^|_)id$|I[dD]$", name)
+        if value.adjusted() < 18 and value == int(value)
+    }
 
 # %% ../../../nbs/mapping/tables/08_documents.ipynb #96b72d0d
 class _Flattener:
@@ -122,7 +128,9 @@ class _Flattener:
         while name in self.tables:
             name += " 2"
         self.tables[name] = None
-        records = [one if isinstance(one, dict) else {"value": one} for one in given]
+        records = [
+            _with_whole_keys(one) if isinstance(one, dict) else {"value": one} for one in given
+        ]
         own = _identifier(records)
         keys = [str(one[own] if own else number) for number, one in enumerate(records, 1)]
         rows = dict(zip(keys, records, strict=True))

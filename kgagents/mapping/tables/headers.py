@@ -56,7 +56,8 @@ def _is_words_over_numbers(row: Row, below: Sequence[Row], places: Sequence[int]
     return are_words and bool(under) and all(map(_has_digits, under))
 
 
-def _is_grouping(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
+def _is_grouping(rows: Sequence[Row]) -> bool:
+    upper, lower, *below = rows
     groups = _groups(upper, lower)
     wide = [[lower[place] for place in group] for group in groups if group[1:]]
     alone = [(upper[place], lower[place]) for place, *rest in groups if not rest]
@@ -84,6 +85,8 @@ def _joined(upper: Row, lower: Row) -> list[str]:
 def _with_second_row(names: Row, body: int, rows: Sequence[Row], may_join: bool) -> Header:
     second, *below = rows[body : body + 6] or [[""]]
     places = [place for place, cell in enumerate(second) if cell.lower() not in ("", *GAPS)]
+    if len(second) > 1 and set(second) - {""} in ({"-"}, {"–"}, {"—"}):
+        return Header(list(names), body - 1, body + 1, notes=("a row of dashes is no data",))
     is_short = all(len(second[place]) <= 8 or unit_of(second[place]) for place in places)
     if second[0] or not (is_short and _is_words_over_numbers(second, below, places)):
         return Header(list(names), body - 1, body)
@@ -101,7 +104,7 @@ def find_header(given: Sequence[Row], row_number: int | None) -> Header:
     rows = [[*map(str.strip, row), *[""] * (width - len(row))] for row in given]
     first, names, notes = last, list(given[last]), list[str]()
     for top in () if row_number else (last - 1, last):
-        if 0 <= top < len(rows) - 1 and _is_grouping(*rows[top : top + 2], rows[top + 2 : top + 7]):
+        if 0 <= top < len(rows) - 1 and _is_grouping(rows[top : top + 7]):
             first, last, names = top, top + 1, _joined(*rows[top : top + 2])
             notes.append(f"rows {top + 1} and {top + 2} are one header")
             break

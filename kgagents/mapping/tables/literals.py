@@ -108,6 +108,8 @@ def _as_duration(value: str) -> str:
 SERIAL, COMPACT = r"[1-6][0-9]{4}(\.[0-9]+)?", "[12][0-9]{3}[01][0-9][0-3][0-9]"
 # What each family can be made of, beside the kinds that a profile knows.
 ALSO_FROM = {
+    "integer": r"-?(0|[1-9][0-9]*)(\.0+)?",
+    **dict.fromkeys(("decimal", "double"), r"-?(0|[1-9][0-9]*)(\.[0-9]+)?"),
     "gYear": "-?[0-9]{1,4}",
     "gYearMonth": _MONTH,
     "date": f"{SERIAL}|{COMPACT}",

@@ -46,7 +46,8 @@ def _settled_mark(column: ColumnCells, reading: Reading, evidence: set[str], is_
     )
     if found and len(evidence) == 1 and not is_typed:
         return next(iter(evidence))
-    if not found or reading.delimiter == "," or ("," not in found[0] and reading.delimiter != ";"):
+    has_commas = reading.delimiter == ";" or evidence == {","}
+    if not found or reading.delimiter == "," or not ("," in found[0] or has_commas):
         return "."
     raise InputError(
         f"The column {column.name!r} has numbers such as {found[0]}, where the mark may start the "

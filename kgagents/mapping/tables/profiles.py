@@ -155,7 +155,10 @@ def _oddities(db: Database, values: str, kind: str, usual: str) -> tuple[bool, b
         return db.has(values, f"NOT {is_well_formed('v', usual)}"), kind not in (usual, "text")
     if kind == usual:
         return False, False
-    return True, db.has(values, f"regexp_matches(v, '[0-9]') AND NOT {matches('v', _KINDS[usual])}")
+    # A spreadsheet's error, such as #DIV/0!, is no variant of a number.
+    return True, db.has(
+        values, f"regexp_matches(v, '^[^#]*[0-9]') AND NOT {matches('v', _KINDS[usual])}"
+    )
 
 # %% ../../../nbs/mapping/tables/05_profiles.ipynb #514c2137
 def _column(db: Database, table: Table, name: str) -> Column:

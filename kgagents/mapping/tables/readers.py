@@ -174,8 +174,11 @@ def read_delimited(db: Database, path: Path, reading: Reading, is_plain: bool = 
         encoding = re.sub(r"(?i)^utf[-_]?8$", "utf-8-sig", reading.encoding)
         with path.open(encoding=encoding, newline="") as file:
             start = file.read(130_000)
-        if "\0" in start:
+        if start.count("\0") > len(start) / 20:
             raise UnicodeError
+        if "\0" in start:
+            line = start.partition("\0")[0].count("\n") + 1
+            raise InputError(f"{path}, line {line}: a cell has a NUL character. Remove it.")
         # Where the header ends in a bare line feed, a carriage return is text within a cell.
         ending = "\n" if re.match(r"[^\r\n]*\n", start) and "\r\n" not in start else None
         start = start.replace("\r", " ") if ending else start

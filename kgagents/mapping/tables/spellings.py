@@ -7,7 +7,7 @@ __all__ = ['padded', 'Cleaning', 'cleaned_values']
 
 # %% ../../../nbs/mapping/tables/03_spellings.ipynb #7748100c
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import duckdb
@@ -96,71 +96,89 @@ class Cleaning:
     respelled: frozenset[str] = frozenset()
     listlike: frozenset[str] = frozenset()
     unsure: frozenset[str] = frozenset()
+    doubts: tuple[str, ...] = ()
 
-
+# %% ../../../nbs/mapping/tables/03_spellings.ipynb #d80cc592
 def _dates(
-    columns: Sequence[ColumnCells], reading: Reading, usual: Reading
-) -> tuple[dict[str, str], str | None]:
+    columns: Sequence[ColumnCells], reading: Reading, usual: Reading, is_optional: bool
+) -> Cleaning:
     try:
-        return cleaned_dates(columns, reading, usual)
+        values, date_format = cleaned_dates(columns, reading, usual)
     except (duckdb.InvalidInputException, duckdb.BinderException) as error:
         raise InputError(
             f"date_format {reading.date_format!r} is not a format such as '%d/%m/%Y'."
         ) from error
+    except InputError as error:
+        if not is_optional:
+            raise
+        return Cleaning({}, reading, doubts=(f"dates stay text. {str(error)[:-1]}",))
+    respelled = (c.name for c in columns if values.get(c.name, c.cell) not in (c.cell, c.value))
+    return Cleaning(
+        values, reading.model_copy(update={"date_format": date_format}), frozenset(respelled)
+    )
 
 
+def _numbers(
+    columns: Sequence[ColumnCells],
+    reading: Reading,
+    usual: Reading,
+    is_typed: bool,
+    in_row: Mapping[str, str],
+) -> tuple[dict[str, Number], Reading]:
+    """Return the numbers of each column that has any, and a reading with their mark and units."""
+    kinds, amounts = dict(reading.read_as or {}), {}
+    for one in (one for one in columns if not one.is_strict):
+        if found := _amounts(
+            one, unit_of(kinds.get(one.name, "")), unit_of(in_row.get(one.name, ""))
+        ):
+            amounts[one.name] = found
+    bare = [amounts[one.name].numbers if one.name in amounts else one for one in columns]
+    numbers, decimal = cleaned_numbers(bare, reading, usual, is_typed)
+    for name in sorted(amounts.keys() & numbers.keys()):
+        numbers[name], kinds[name] = (
+            _in_one_unit(numbers[name], amounts[name]),
+            amounts[name].common.symbol,
+        )
+    return numbers, reading.model_copy(update={"decimal": decimal, "read_as": kinds or None})
+
+# %% ../../../nbs/mapping/tables/03_spellings.ipynb #1d43300f
 def cleaned_values(
     columns: Sequence[ColumnCells],
     reading: Reading,
     usual: Reading,
     is_typed: bool,
     in_row: Mapping[str, str],
+    texts: Collection[str] = (),
 ) -> Cleaning:
     """Work out how to clean a table. `in_row` has the units that a row under its header states.
 
     `usual` is how an earlier edition of the table was read. It settles only what is ambiguous.
+    Columns that are declared as `texts` may be dates, and no numbers.
     """
     given = (usual.read_as or {}) | (reading.read_as or {})
     kinds = {one.name: given[one.name] for one in columns if one.name in given}
-    untold = [one for one in columns if one.name not in kinds]
-    values, date_format = _dates(untold, reading, usual)
-    values |= {
+    dates = _dates([c for c in columns if c.name not in kinds], reading, usual, bool(texts))
+    codes = {
         c.name: padded(c.cell, kinds[c.name]) for c in columns if kinds.get(c.name, "").isdecimal()
     }
-    may_list = [one for one in untold if not (one.is_strict or reading.decimal)]
-    kinds |= {one.name: "list" for one in may_list if shows_a_list(one)}
-    rest = [
-        c for c in columns if c.name not in values and kinds.get(c.name) not in ("list", "text")
-    ]
-    amounts = {}
-    for one in (one for one in rest if not one.is_strict):
-        if found := _amounts(
-            one, unit_of(kinds.get(one.name, "")), unit_of(in_row.get(one.name, ""))
-        ):
-            amounts[one.name] = found
-    bare = [amounts[one.name].numbers if one.name in amounts else one for one in rest]
-    told = reading.model_copy(update={"read_as": kinds})
-    numbers, decimal = cleaned_numbers(bare, told, usual, is_typed)
-    for name in amounts.keys() & numbers.keys():
-        numbers[name], kinds[name] = (
-            _in_one_unit(numbers[name], amounts[name]),
-            amounts[name].common.symbol,
-        )
-    respelled = frozenset(name for name, number in numbers.items() if number.is_respelled)
-    listlike = [
-        one for one in may_list if one.name in respelled - kinds.keys() and may_be_list(one)
-    ]
+    rest = [one for one in columns if one.name not in (*dates.values, *codes, *texts)]
+    untold = [c for c in rest if not (c.name in kinds or c.is_strict or reading.decimal)]
+    kinds |= {one.name: "list" for one in untold if shows_a_list(one)}
+    rest = [one for one in rest if kinds.get(one.name) not in ("list", "text")]
+    numbers, found = _numbers(
+        rest, dates.reading.model_copy(update={"read_as": kinds}), usual, is_typed, in_row
+    )
+    respelled = {name for name, number in numbers.items() if number.is_respelled}
+    listlike = [one for one in untold if one.name in respelled and may_be_list(one)]
     is_local = reading.delimiter == ";" or usual.decimal == ","
-    unsure = (c for c in listlike if has_like_items(c) or (numbers[c.name].mark == ",") > is_local)
-    settled = {
-        "decimal": decimal,
-        "date_format": date_format,
-        "read_as": dict(sorted(kinds.items())) or None,
-    }
+    unsure = (
+        c for c in listlike if has_like_items(c) or (numbers[c.name].mark == "," and not is_local)
+    )
     return Cleaning(
-        values | {name: number.sql for name, number in numbers.items()},
-        reading.model_copy(update=settled),
-        respelled,
+        {**dates.values, **codes, **{name: number.sql for name, number in numbers.items()}},
+        found,
+        dates.respelled | respelled,
         frozenset(one.name for one in listlike),
         frozenset(one.name for one in unsure),
+        dates.doubts,
     )

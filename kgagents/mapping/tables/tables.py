@@ -31,7 +31,7 @@ from kgagents.mapping.tables.readers import (
     read_frame,
     read_parquet,
 )
-from .spellings import cleaned_values, padded
+from .spellings import Cleaning, cleaned_values, padded
 
 # %% ../../../nbs/mapping/tables/04_tables.ipynb #4235049b
 TableSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -177,34 +177,40 @@ def reread(db: Database, table: Table, kinds: Mapping[str, str]) -> Table:
         unsure=table.unsure.difference(kinds),
     )
 
-
-def _cleaned(
+# %% ../../../nbs/mapping/tables/04_tables.ipynb #11dca4eb
+def _cleaning(
     db: Database, table: Table, cells: Cells, readings: Readings, units: Mapping[str, str]
-) -> Table:
+) -> Cleaning:
     reading, usual = table.reading, readings.usual_for(table.name)
-    is_raw = not (readings.verbatim or cells.declared)
     told = (usual.read_as or {}) | (reading.read_as or {})
-    is_wanted = is_raw or reading.decimal or reading.date_format
-    names = [name for name in table.columns if is_wanted or name in told]
+    is_open = not (readings.verbatim or cells.declared) or reading.decimal or reading.date_format
+    types = cells.declared.types if cells.declared else {}
+    texts = [
+        c for h, c in zip(cells.header, table.columns, strict=False) if types.get(h) in ("text", "")
+    ]
+    only_dates = [] if is_open or readings.verbatim or readings.is_early else texts
+    names = [name for name in table.columns if is_open or name in told or name in only_dates]
     columns = [column_cells(db, table.relation, name, readings.is_early) for name in names]
     try:
-        done = cleaned_values(columns, reading, usual, cells.is_typed, units)
+        return cleaned_values(
+            columns, reading, usual, cells.is_typed, units, set(only_dates) - told.keys()
+        )
     except InputError as error:
         raise InputError(f"In the table {table.name}: {error}") from error
-    clean = _with_values(db, table, done.values)
-    written = (
-        db.create(f"SELECT {listed(done.respelled)} FROM {table.relation}")
-        if done.respelled
-        else ""
-    )
+
+
+def _cleaned(db: Database, table: Table, done: Cleaning) -> Table:
+    clean, written = _with_values(db, table, done.values), ""
+    if done.respelled:
+        written = db.create(f"SELECT {listed(done.respelled)} FROM {table.relation}")
     if clean is not table:
         db.rows(f"DROP TABLE {table.relation}")
     return replace(
         clean, reading=done.reading, written=written, respelled=done.respelled,
-        listlike=done.listlike, unsure=done.unsure,
+        listlike=done.listlike, unsure=done.unsure, doubts=(*table.doubts, *done.doubts),
     )  # fmt: skip
 
-
+# %% ../../../nbs/mapping/tables/04_tables.ipynb #9e2f3c44
 def _table(db: Database, name: str, cells: Cells, readings: Readings) -> Table:
     columns, units = dict[str, str](), {}
     for place, header in enumerate(cells.header):
@@ -225,9 +231,8 @@ def _table(db: Database, name: str, cells: Cells, readings: Readings) -> Table:
         f"the binary column {one} is left out" for one in (cells.declared or Declared()).skipped
     ]
     table = Table(name, relation, tuple(columns), db.size(relation), cells.reading)
-    return _cleaned(
-        db, replace(table, notes=(*notes,), doubts=cells.doubts), cells, readings, units
-    )
+    table = replace(table, notes=tuple(notes), doubts=cells.doubts)
+    return _cleaned(db, table, _cleaning(db, table, cells, readings, units))
 
 # %% ../../../nbs/mapping/tables/04_tables.ipynb #7630f5b4
 def _renamed(declared: Declared, own: str, names: Mapping[str, tuple[Table, Cells]]) -> Declared:

@@ -31,7 +31,7 @@ class Unit:
 
 @cache
 def _spellings() -> dict[str, Unit]:
-    found = {}
+    found: dict[str, Unit] = {}
     for dimension, units in json.loads(asset("mapping/units.json")).items():
         for names, size in units.items():
             unit = Unit(names.split()[0], dimension, *(size if isinstance(size, list) else [size]))

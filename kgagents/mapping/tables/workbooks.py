@@ -117,6 +117,19 @@ def _fill_merged(sheet: _Sheet, body: int) -> Iterator[str]:
         yield f"each merged cell ({len(ranges):,} in all) is repeated in the rows that it covers"
 
 
+def _without_covers(db: Database, sheets: dict[str, Cells]) -> dict[str, Cells]:
+    """A sentence with hardly anything under it, beside sheets of data, is a title or a remark."""
+    single = {name: one for name, one in sheets.items() if not one.header[1:]}
+    covers = [
+        name
+        for name, one in single.items()
+        if db.size(one.relation) <= 3 * (len(one.header[0].split()) > 2)
+    ]
+    notes = tuple(f"the sheet {name} is no table" for name in covers)
+    rest = {name: one for name, one in sheets.items() if name not in covers}
+    return {name: replace(one, notes=one.notes + notes) for name, one in rest.items()} or sheets
+
+# %% ../../../nbs/mapping/tables/13_workbooks.ipynb #e7c14f58
 def read_workbook(
     db: Database, path: Path, reading: Reading, is_plain: bool = False, is_early: bool = False
 ) -> dict[str, Cells]:
@@ -142,4 +155,4 @@ def read_workbook(
         cells = under(header, stored(db, [frame], frame.shape[1]), found, is_typed=True)
         tables[name] = replace(cells, notes=tuple(notes), doubts=tuple(doubts))
     refuse_too_wide(len(tables), path)
-    return tables
+    return tables if is_plain else _without_covers(db, tables)
