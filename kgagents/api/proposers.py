@@ -22,14 +22,17 @@ from ..core.errors import ConfigError, InputError
 from ..core.settings import Config
 from ..core.task_names import DEFAULT_TASK
 from ..core.trace import Step
-from ..knowledge.answer import Answer, checked_question, follow_up_text, unrun
+from ..core.watching import Listener
+from ..knowledge.answer import Answer, checked_question, follow_up_text, history_text, unrun
 from ..knowledge.opened import OpenGraph, previewing
 from ..knowledge.proposer import Identity, Proposer, Setting
 from ..llm.chat import LanguageModel
 from ..llm.own_model import ChatModel
 from ..llm.own_tools import own_tools
 from ..planner.asking import ask_planner
+from ..planner.ground.question import parse_question
 from ..planner.rank.examples import similar_examples
+from ..planner.rank.following import refers_back
 
 if TYPE_CHECKING:
     from kgagents.grisp.choices import Writer
@@ -79,7 +82,9 @@ def chosen_model(config: Config) -> LanguageModel | None:
 
 # %% ../../nbs/api/02_proposers.ipynb #f6cebfc2
 def _by_planner(setting: Setting, question: str) -> Answer:
-    return confirmable(ask_planner(setting.graphs[0], question, on_step=setting.on_step), question)
+    graph, earlier = setting.graphs[0], setting.earlier
+    answer = ask_planner(graph, question, on_step=setting.on_step, earlier=earlier)
+    return confirmable(answer, question, earlier)
 
 
 def _by_agent(setting: Setting, question: str) -> Answer:
@@ -93,11 +98,13 @@ def _by_agent(setting: Setting, question: str) -> Answer:
         raise ConfigError("A guided model takes one graph and no tools. Set model_mode to tools.")
     if not needs_tools and is_guided(setting.model, config):
         revise = partial(revised, Guide(graphs[0], config, setting.model))
-        return ask_planner(graphs[0], question, on_step=setting.on_step, revise=revise)
+        return ask_planner(
+            graphs[0], question, on_step=setting.on_step, revise=revise, earlier=setting.earlier
+        )
     similar = (one for g in graphs for one in similar_examples(g, question, config.num_examples))
     return ask_agent(
         graphs, question, config=config, model=setting.model, on_step=setting.on_step,
-        examples=list(similar), tools=setting.tools,
+        examples=list(similar), tools=setting.tools, earlier=setting.earlier,
     )  # fmt: skip
 
 
@@ -110,6 +117,8 @@ def _grisp_writer(setting: Setting) -> "Writer":
 def _by_grisp(setting: Setting, question: str) -> Answer:
     from kgagents.grisp.asking import ask_grisp
 
+    if setting.earlier and refers_back(parse_question(question)):
+        raise InputError("A GRISP model takes no follow-ups. Ask the whole question.")
     writer, seconds = _grisp_writer(setting), setting.config.max_time
     return ask_grisp(setting.graphs[0], question, writer, seconds=seconds, on_step=setting.on_step)
 
@@ -122,13 +131,38 @@ def _grisp_identity(setting: Setting) -> Identity:
     folder = grisp_folder(setting.config) or Path()
     return f"grisp:{folder.name}", {"model": f"grisp:{folder.name} ({identity(folder)})"}
 
-
+# %% ../../nbs/api/02_proposers.ipynb #9a1df4c0
 def _by_federation(setting: Setting, question: str) -> Answer:
     from kgagents.federation.pipeline import ask_federation
 
-    given = (setting.config, setting.model, setting.on_step)
-    answer = ask_federation(setting.federation, question, *given, tools=setting.tools)
-    return confirmable(answer, question)
+    earlier, listeners = setting.earlier, list[Listener]()
+
+    def relay(step: Step) -> None:
+        for listener in listeners:
+            listener(step)
+
+    def ask(text: str, on_step: Listener | None) -> Answer:
+        given = (setting.federation, text, setting.config, setting.model, on_step)
+        return ask_federation(*given, tools=setting.tools)
+
+    if setting.model or not earlier:
+        told = f"{history_text(earlier)}Now: {question}" if earlier else question
+        answer = replace(ask(told, setting.on_step), _stands_alone=not earlier)
+        return confirmable(answer, question, earlier)
+    follow_up: Callable[[str], Answer] = partial(ask, on_step=relay)
+    is_anew = False
+    for one in earlier:
+        again = follow_up(one.question)
+        same = [other for other in (again, *again.alternatives) if other.sparql == one.sparql]
+        is_anew = bool(one.sparql) and not same
+        taken = same[0] if same else again
+        follow_up = taken._follow_up or follow_up
+    listeners.extend(filter(None, [setting.on_step]))
+    answer = follow_up(question)
+    if is_anew and taken.sparql and not answer._stands_alone:
+        caution = f"The earlier question was read anew: {taken.reading}"
+        answer = replace(answer, text=f"{answer.text} {caution}".strip())
+    return confirmable(answer, question, earlier)
 
 
 def _system_identity(setting: Setting) -> Identity:
@@ -158,12 +192,16 @@ def _handing_over(answer: Answer, question: str, setting: Setting, costly: Answe
 def _planner_first(costly: Answering, setting: Setting, question: str) -> Answer:
     if setting.config.planner_threshold is not None and len(setting.graphs) == 1:
         steps: list[Step] = []
-        answer = ask_planner(setting.graphs[0], question, on_step=steps.append)
+        answer = ask_planner(
+            setting.graphs[0], question, on_step=steps.append, earlier=setting.earlier
+        )
         if _is_sure(answer, setting):
             for step in steps:
                 (setting.on_step or bool)(step)
-            return confirmable(_handing_over(answer, question, setting, costly), question)
-    return confirmable(costly(setting, question), question)
+            return confirmable(
+                _handing_over(answer, question, setting, costly), question, setting.earlier
+            )
+    return confirmable(costly(setting, question), question, setting.earlier)
 
 # %% ../../nbs/api/02_proposers.ipynb #6a9310aa
 PROPOSERS = [

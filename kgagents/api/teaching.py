@@ -13,7 +13,7 @@ from typing import Any, cast
 
 from ..core.errors import InputError
 from ..federation.federation import Federation, parts_of
-from ..knowledge.answer import Answer
+from ..knowledge.answer import Answer, Exchange, Undo
 from ..knowledge.graph import KnowledgeGraph, opened_of
 from ..knowledge.opened import OpenGraph
 from ..planner.rank import examples
@@ -22,25 +22,27 @@ from ..scoring.files import RecordSource
 from ..scoring.questions import Question, read_questions
 
 # %% ../../nbs/api/04_teaching.ipynb #b95ee196
-def confirmable(answer: Answer, question: str, before: str = "") -> Answer:
+def _confirmed(graph: OpenGraph, conversation: Sequence[Exchange]) -> Undo:
+    *before, last = (one for one in conversation if one.sparql)
+    whole = " ".join(one.question for one in [*before, last])
+    undo = examples.restorer(graph, whole)
+    examples.remember(graph, [(whole, last.sparql or "")], before[-1].sparql if before else None)
+    return undo
+
+
+def confirmable(answer: Answer, question: str, earlier: Sequence[Exchange] = ()) -> Answer:
     """Return an answer that can be confirmed, as can its alternatives and follow-ups."""
-    follow_up, whole = answer._follow_up, f"{before} {question}".strip()
-    context = whole if answer.sparql else before
-    keep = (
-        partial(examples.remember, answer._graph, [(whole, answer.sparql)])
-        if answer.sparql
-        else None
-    )
+    follow_up, own = answer._follow_up, Exchange(question, answer.sparql, answer.text)
+    conversation = (own,) if answer._stands_alone else (*earlier, own)
     return replace(
         answer,
-        alternatives=[confirmable(other, question, before) for other in answer.alternatives],
-        _confirm=keep,
-        _follow_up=(lambda more: confirmable(follow_up(more), more, context))
-        if follow_up
-        else None,
+        alternatives=[confirmable(other, question, earlier) for other in answer.alternatives],
+        _conversation=conversation,
+        _confirm=partial(_confirmed, answer._graph, conversation) if answer.sparql else None,
+        _follow_up=follow_up and (lambda more: confirmable(follow_up(more), more, conversation)),
     )
 
-
+# %% ../../nbs/api/04_teaching.ipynb #5657e90e
 def _pupil(graph: KnowledgeGraph | Federation) -> OpenGraph:
     return parts_of(graph).anywhere if isinstance(graph, Federation) else opened_of(graph)
 

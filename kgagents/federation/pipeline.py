@@ -174,7 +174,8 @@ def _answer(
         alternatives=others,
         follow_up=partial(follow_up, outcome),
     )
-    return replace(answer, endpoints=members_of(draft.query, catalogue))
+    used, is_alone = members_of(draft.query, catalogue), run.stages.after is None
+    return replace(answer, endpoints=used, _stands_alone=is_alone)
 
 
 def _left_out(run: _Run) -> str:
@@ -226,14 +227,19 @@ def ask_federation(
         raise ConfigError("Discovery alone gives no answer. Use that mode in a benchmark.")
 
     def follow_up(earlier: _Outcome, more: str) -> Answer:
-        if earlier.draft.candidate is None:
+        draft = earlier.draft
+        if draft.candidate is None:
             more = follow_up_text(question, earlier.sparql, more)
-        return ask_federation(federation, more, config, model, on_step, earlier.draft, tools)
+        else:  # with what the members gave, rather than their samples
+            draft = replace(draft, candidate=replace(draft.candidate, result=earlier.result))
+        return ask_federation(federation, more, config, model, on_step, draft, tools)
 
     with watched_trace(on_step) as trace:
         record(trace, Step("input", "Question", question))
         consultant = Consultant(model, config, trace, tools) if model else None
         run = _Run(Stages(parts, question, config, trace, consultant, after))
+        if after and after.candidate and run.stages.is_whole_question():
+            run.stages.after = None
         outcome = run.baseline() if config.federation_mode == "baseline" else run.refined()
         gap = run.gap(outcome)
         # Among few members, a word that only a stranger has is no accident.

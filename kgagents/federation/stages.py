@@ -31,9 +31,13 @@ from kgagents.federation.model.requests import (
 from .model.summaries import summary
 from .queries.placement import members_of
 from ..llm.salvage import written_query
+from ..planner.ground.grounding import ground
+from ..planner.ground.question import parse_question
 from ..planner.planning import propose
 from ..planner.rank.candidates import Candidate
 from ..planner.rank.examples import Example, similar_examples
+from ..planner.rank.following import refers_back, stands_alone
+from ..planner.rank.recalling import STUDIED, recall_text
 from ..query import ir
 from ..query.parsing import parse_query
 
@@ -78,12 +82,23 @@ class Stages:
         words = expansion(model, self.question) if model else ""
         return self.federation.ranker.relevance(self.question, self.config.discovery_signals, words)
 
-    @cached_property
-    def examples(self) -> list[Example]:
-        """The confirmed answers that are most like the question."""
+    def _similar(self, question: str, limit: int) -> list[Example]:
         if not self.federation.sketches.examples.exists():
             return []
-        return similar_examples(self.federation.anywhere, self.question, self.config.num_examples)
+        return similar_examples(self.federation.anywhere, question, limit)
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        """The confirmed answers that a model is shown."""
+        return self._similar(self.question, self.config.num_examples)
+
+    def is_whole_question(self) -> bool:
+        """Say whether a follow-up owes nothing to the question before, nor to its members."""
+        if refers_back(parsed := parse_question(self.question)):
+            return False
+        best = discover(self.federation.catalogue, self.relevance, set(), by_links=True)[:1]
+        sketches = (self.federation.sketches.of(choice.around) for choice in best)
+        return any(stands_alone(ground(sketch, parsed)) for sketch in sketches)
 
     def gap(self, names: Sequence[str], candidate: Candidate | None = None) -> str:
         """Say if the question, or what a reading makes little of, needs a missing link."""
@@ -98,15 +113,18 @@ class Stages:
 
     def _recalled(self) -> list[Draft]:
         """Return the query of a confirmed answer that fits, if need be with other names in it."""
-        for example in self.examples if self.after is None else ():
+        after, homes = self.after and self.after.candidate, dict[tuple[str, ...], None]()
+        whole = f"{after.asked} {self.question}" if after else self.question
+        for example in self._similar(whole, STUDIED):
             with suppress(QueryError):  # its member has left
-                names = tuple(
-                    members_of(self._confirmed(example.sparql), self.federation.catalogue)
-                )
-                sketch = self.federation.sketches.of(names)
-                for one in propose(sketch, self.question, limit=1).candidates:
-                    if one.example:
-                        return [Draft(self._confirmed(one.sparql), names, one, one.confidence)]
+                query = self._confirmed(example.sparql)
+                homes[tuple(members_of(query, self.federation.catalogue))] = None
+        for names in [self.after.names] if self.after and homes else homes:
+            with suppress(QueryError):
+                if recall_text(sketch := self.federation.sketches.of(names), self.question, after):
+                    for one in propose(sketch, self.question, after=after).candidates[:1]:
+                        if one.example:
+                            return [Draft(self._confirmed(one.sparql), names, one, one.confidence)]
         return []
 
     def discovery(self, fault: str = "") -> list[Choice]:
@@ -171,9 +189,15 @@ class Stages:
                 continue
             prior = math.exp(_SHARPNESS * (choice.score - choices[0].score))
             total += prior * (proposal.candidates[0].confidence + 0.01)
-            for candidate in (one for one in proposal.candidates if not one.example):
+            for candidate in (one for one in proposal.candidates if after or not one.example):
                 try:
-                    query = sketch.placer.place(candidate.query or parse_query(candidate.sparql))
+                    query = candidate.query or parse_query(candidate.sparql)
+                    is_placed = candidate.example  # a confirmed query, with another name in it
+                    query = (
+                        self._confirmed(candidate.sparql)
+                        if is_placed
+                        else sketch.placer.place(query)
+                    )
                 except (EndpointError, QueryTimeout):
                     raise
                 except QueryError:  # a reading that no federated query can express

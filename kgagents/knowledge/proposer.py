@@ -14,7 +14,7 @@ from ..core.errors import InputError
 from ..core.settings import Config, TaskOptions
 from ..core.trace import Trace
 from ..core.watching import Listener
-from .answer import Answer
+from .answer import Answer, Exchange
 from .opened import OpenGraph
 from ..llm.chat import LanguageModel
 from ..llm.tools import Tool
@@ -25,7 +25,8 @@ class Setting:
     """Where a question or another task runs: on `graphs`, or else on a `federation`.
 
     `tools` and `system` are the user's own. A task records its steps in `trace`. A proposer starts
-    a trace for each question and follow-up, whose steps go to `on_step`.
+    a trace for each question and follow-up, whose steps go to `on_step`. A question may follow up
+    on `earlier` ones.
     """
 
     graphs: Sequence[OpenGraph]
@@ -37,6 +38,7 @@ class Setting:
     system: Callable[..., object] | None = None
     on_step: Listener | None = None
     proposer: "Proposer | None" = None
+    earlier: Sequence[Exchange] = ()
 
     def __post_init__(self) -> None:
         names = [graph.name for graph in self.graphs]

@@ -6,17 +6,23 @@
 __all__ = ['GUESS_BELOW', 'Listener', 'Reviser', 'remark', 'ask_planner']
 
 # %% ../../nbs/planner/02_asking.ipynb #dedf3ccb
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ..core.errors import QueryError
 from ..core.trace import Step, Trace, record
 from ..core.watching import watched_trace
-from ..knowledge.answer import Answer, checked_question, make_answer
+from ..graph.terms import Result
+from ..knowledge.answer import Answer, Exchange, checked_question, make_answer
 from ..knowledge.opened import OpenGraph
 from .planning import Proposal, propose
+from .rank.adopting import twin_of
 from .rank.candidates import Candidate
 from ..query.findings import findings_on
+from ..query.parsing import parse_query
+from ..query.reading import read_sparql
 
 GUESS_BELOW = 0.5
 _WORTH_A_LOOK = 0.1
@@ -39,15 +45,15 @@ def remark(candidate: Candidate, rival: Candidate | None = None) -> str:
     ]
     return " ".join(filter(None, remarks))
 
-
+# %% ../../nbs/planner/02_asking.ipynb #cb47dd00
 @dataclass(frozen=True)
 class _Asker:
     graph: OpenGraph
     on_step: Listener
     revise: Reviser | None
 
-    def _answer(self, candidate: Candidate, trace: Trace) -> Answer:
-        return make_answer(
+    def _answer(self, candidate: Candidate, trace: Trace, is_alone: bool) -> Answer:
+        answer = make_answer(
             self.graph,
             candidate.sparql,
             candidate.result,
@@ -58,15 +64,17 @@ class _Asker:
             follow_up=partial(self.ask, candidate),
             table_sparql=candidate.with_owners,
         )
+        return replace(answer, _stands_alone=is_alone)
 
     def ask(self, after: Candidate | None, question: str) -> Answer:
         question, graph = checked_question(question), self.graph
         with watched_trace(self.on_step) as trace:
             record(trace, Step("input", "Question", question))
             proposal = propose(graph, question, trace=trace, after=after)
+            is_alone = proposal.stands_alone
             proposal = self.revise(question, after, proposal, trace) if self.revise else proposal
             others = [
-                self._answer(one, trace)
+                self._answer(one, trace, is_alone)
                 for one in proposal.candidates[not proposal.refusal :]
                 if one.confidence >= _WORTH_A_LOOK or not (proposal.refusal and one.plan)
             ]
@@ -81,12 +89,45 @@ class _Asker:
             findings = tuple(findings_on(best.sparql, best.result, graph.check_context))
             record(trace, Step("output", "Answer", text or best.reading))
         return replace(
-            self._answer(best, trace), text=text, alternatives=others, _findings=findings
+            self._answer(best, trace, is_alone), text=text, alternatives=others, _findings=findings
         )
+
+# %% ../../nbs/planner/02_asking.ipynb #43bf1182
+def _taken(graph: OpenGraph, earlier: Exchange, after: Candidate | None) -> Candidate | None:
+    proposal = propose(graph, earlier.question, after=after)
+    best = None if proposal.refusal else proposal.candidates[0]
+    if not earlier.sparql:
+        return best or after
+    for same in (one for one in proposal.candidates if one.sparql == earlier.sparql):
+        return same
+    with suppress(QueryError):
+        result, query = graph.run(earlier.sparql), None
+        with suppress(QueryError):  # beyond the IR, it still has its things
+            query = parse_query(earlier.sparql)
+        before = after.asked if after and not proposal.stands_alone else ""
+        asked = f"{before} {earlier.question}".strip()
+        reading = read_sparql(earlier.sparql, graph.label) or earlier.question
+        given = Candidate(earlier.sparql, query, reading, result, 1.0, asked=asked)
+        if twin := twin_of(given, proposal.candidates):
+            return twin
+        if result.iris(1):
+            return given
+    if best is None:  # nothing can be built on this
+        return Candidate(earlier.sparql, None, earlier.question, Result(), 0)
+    caution = f"The earlier question was read anew: {best.reading}"
+    return replace(best, cautions=(*best.cautions, caution))
 
 
 def ask_planner(
-    graph: OpenGraph, question: str, *, on_step: Listener = None, revise: Reviser | None = None
+    graph: OpenGraph,
+    question: str,
+    *,
+    on_step: Listener = None,
+    revise: Reviser | None = None,
+    earlier: Sequence[Exchange] = (),
 ) -> Answer:
     """Answer a question with the planner, whose proposal `revise` may change."""
-    return _Asker(graph, on_step, revise).ask(None, question)
+    after = None
+    for exchange in earlier:
+        after = _taken(graph, exchange, after)
+    return _Asker(graph, on_step, revise).ask(after, question)

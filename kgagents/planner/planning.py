@@ -15,15 +15,23 @@ from .ground.grounding import Grounding, ground
 from .ground.languages import in_english, is_multilingual, language_of
 from .ground.question import first, parse_question
 from .operators.moves import Scene
+from .rank.adopting import as_its_things, twin_of, with_other_name
 from kgagents.planner.rank.candidates import (
     Candidate,
+    Judged,
     candidates_of,
     judged,
     plain_lack,
     refusal_for,
 )
 from .rank.following import followed, stands_alone
-from .rank.recalling import Recalled, in_taught_words, precedents, recall
+from kgagents.planner.rank.recalling import (
+    Recalled,
+    in_taught_words,
+    precedents,
+    recall,
+    recall_text,
+)
 from .rank.weights import scorer_for
 from .search.readings import all_rules
 from ..query.reading import read_query
@@ -38,6 +46,7 @@ class Proposal:
 
     candidates: tuple[Candidate, ...]
     refusal: str | None = None
+    stands_alone: bool = False
 
 
 def _with_example(graph: OpenGraph, recalled: Recalled, own: list[Candidate]) -> list[Candidate]:
@@ -46,18 +55,31 @@ def _with_example(graph: OpenGraph, recalled: Recalled, own: list[Candidate]) ->
     except QueryError:
         return own
     rows, example = {*result.lexical_rows()}, recalled.example.question
-    same = [other for other in own if {*other.result.lexical_rows()} == rows]
     reading = read_query(recalled.query, graph.label) if recalled.query else example
     # An example that finds nothing may be older than a change to the graph.
     confidence = (1.0 if recalled.is_exact else _FILLED_IN) * (1 if rows else 0.7)
     best = Candidate(recalled.sparql, recalled.query, reading, result, confidence, example=example)
-    if same:  # so that it can be followed up
-        best = replace(best, plan=same[0].plan, subject=same[0].subject, study=same[0].study)
-    rest = (other for other in own if other not in same)
+    if twin := twin_of(best, own):  # so that it is shown and followed up as that would be
+        best = replace(twin, confidence=confidence, example=example, ignored=(), cautions=())
+        best = replace(best, sparql=recalled.sparql, query=recalled.query, result=result)
+    rest = (one for one in own if one is not twin and one.result != result)
     return [
         best,
         *(replace(one, confidence=round(one.confidence * (1 - confidence), 3)) for one in rest),
     ]
+
+
+def _follow_ups(
+    graph: OpenGraph, scene: Scene, after: Candidate, limit: int
+) -> tuple[list[Judged], list[Candidate]]:
+    if not after.plan and after.confidence:
+        if other := with_other_name(graph, after, scene.grounding):
+            return [], [replace(other, confidence=min(after.confidence, _FILLED_IN))]
+        after = as_its_things(after, scene.grounding)
+    if not (after.plan and after.subject and scene.shapes):
+        return [], []
+    found = followed(graph, scene, after.plan, after.subject)
+    return found, [_built_on(after, one) for one in candidates_of(graph, found[:limit])]
 
 
 def _built_on(earlier: Candidate, later: Candidate) -> Candidate:
@@ -82,7 +104,7 @@ def _mentions_text(grounding: Grounding) -> str:
         [*dict.fromkeys(f"{grounding.question.said(mask)} → {text}" for mask, text in likely)][:30]
     )
 
-
+# %% ../../nbs/planner/01_planning.ipynb #dbb89a97
 def propose(
     graph: OpenGraph,
     question: str,
@@ -99,7 +121,7 @@ def propose(
     grounding = ground(graph, parsed, after.study if after else None)
     is_new = after is None or stands_alone(grounding)
     grounding = ground(graph, parsed) if graph.large and after and is_new else grounding
-    recalled = recall(graph, grounding, shown) if is_new else None
+    recalled = recall(graph, grounding, shown) if is_new else recall_text(graph, question, after)
     if (language := language_of(question, grounding.study)) == "English" or recalled:
         text = in_taught_words(parsed, shown)
     elif is_multilingual(graph.embedder):
@@ -115,21 +137,19 @@ def propose(
     if after is None or is_new:
         found = judged(graph, scene)
         candidates = candidates_of(graph, found[:limit])
-    elif after.plan and after.subject and scene.shapes:
-        found = followed(graph, scene, after.plan, after.subject)
-        candidates = [_built_on(after, one) for one in candidates_of(graph, found[:limit])]
     else:
-        return Proposal((), "The planner cannot refine that answer. Ask the whole question.")
+        found, candidates = _follow_ups(graph, scene, after, limit)
     candidates = _with_example(graph, recalled, candidates)[:limit] if recalled else candidates
     listed = "\n".join(f"{one.confidence:.2f}  {one.reading}" for one in candidates)
     record(trace, Step("candidates", f"{len(found)} answers weighed", listed))
+    if not candidates and after and not (is_new or after.plan):
+        return Proposal((), "The planner cannot refine that answer. Ask the whole question.")
     if not candidates:
-        return Proposal(
-            (),
-            "The planner found no way to ask this of the graph. Name a `model` to try.",
-        )
+        lack = "The planner found no way to ask this of the graph. Name a `model` to try."
+        return Proposal((), lack, is_new)
     refusal = None
-    if not candidates[0].example:
+    if found and not candidates[0].example:
         refusal = plain_lack(scene) if is_new else None
         refusal = refusal or (refusal_for(graph, found[0]) if found[0].is_refused else None)
-    return Proposal(tuple(candidates), refusal)
+    asked = f"{after.asked} {question}" if after and not is_new else question
+    return Proposal(tuple(replace(one, asked=asked) for one in candidates), refusal, is_new)

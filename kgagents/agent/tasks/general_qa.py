@@ -14,7 +14,13 @@ from ..tools.execution import Execution, result_text
 from ..tools.workspace import Execute, Workspace, execute
 from ..work.assignments import Assignment, assign, fault, workspace_of
 from ...core.trace import Step, Trace, record
-from ...knowledge.answer import Answer, checked_question, make_answer, query_fields
+from kgagents.knowledge.answer import (
+    Answer,
+    checked_question,
+    history_text,
+    make_answer,
+    query_fields,
+)
 from ...knowledge.opened import OpenGraph
 from ...knowledge.proposer import Setting
 from ...knowledge.task import Display, Done, Task
@@ -86,7 +92,7 @@ def _by_model(setting: Setting, question: str) -> Explanation:
     sources, views = _Sources(workspace), list(workspace.views.values())
     brief = write_brief(views, question).text if setting.config.brief else ""
     tool = Tool("execute", Execute, sources.execute, choices={"kg": list(workspace.views)})
-    text = f"Question: {question}\n\n{brief}".strip()
+    text = f"{history_text(setting.earlier)}Question: {question}\n\n{brief}".strip()
     task = Assignment(_NAME, text, [tool], sources.shown, str.strip, sources.objection)
     ending = assign(setting, workspace, task)
     prose = ending.output or ""
@@ -108,7 +114,7 @@ def _by_planner(setting: Setting, question: str) -> Explanation:
         if step.kind not in ("input", "output"):
             record(setting.trace, step)
 
-    answer = ask_planner(setting.graphs[0], question, on_step=keep)
+    answer = ask_planner(setting.graphs[0], question, on_step=keep, earlier=setting.earlier)
     if answer.sparql is None or answer._result is None:
         return Explanation(answer.text, {}, setting.trace)
     rows = answer._result.rows

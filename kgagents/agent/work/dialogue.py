@@ -20,7 +20,7 @@ from ...core.errors import InputError
 from ...core.settings import Config
 from ...core.trace import Step, Trace, record
 from ...core.watching import watched_trace
-from ...knowledge.answer import Answer, checked_question, make_answer
+from ...knowledge.answer import Answer, Exchange, checked_question, history_text, make_answer
 from ...knowledge.opened import OpenGraph
 from ...llm.chat import QUESTION_MARK, LanguageModel, Message, Turn
 from ...llm.conversation import Conversation, window_of
@@ -39,6 +39,7 @@ class _Dialogue:
     tools: Sequence[Tool]
     turns: Sequence[Turn] = ()
     questions: Sequence[str] = ()
+    history: str = ""
 
     def ask(self, question: str, examples: Sequence[Example] = ()) -> Answer:
         views = [replace(view, known=set(view.known)) for view in self.views]
@@ -64,7 +65,7 @@ class _Dialogue:
         turns, brief = list(self.turns), Brief("", "")
         instructions = "" if turns else system_prompt(views, self.config)
         for view in views:
-            view.learn(question)
+            view.learn(f"{self.history}{question}")
         if self.config.brief:
             brief = write_brief(views, question, examples, is_first=not turns)
         if instructions:
@@ -72,6 +73,9 @@ class _Dialogue:
             record(trace, Step("system", "Instructions", turns[0].text))
         # A graph's text is data, so it is no part of the instructions. It goes first, to be cached.
         text = f"{brief.stable}{QUESTION_MARK}{question}".lstrip()
+        if self.history and not self.turns:
+            record(trace, Step("brief", "Earlier questions", self.history))
+            text += f"\n\nIt may follow up on these.\n{self.history}".rstrip()
         if brief.stable:
             record(trace, Step("brief", "Schema", brief.stable))
         if brief.own:
@@ -128,6 +132,7 @@ def ask_agent(
     on_step: Callable[[Step], None] | None = None,
     examples: Sequence[Example] = (),
     tools: Sequence[Tool] = (),
+    earlier: Sequence[Exchange] = (),
 ) -> Answer:
     """Let `model` answer from one of `graphs`. `examples` are confirmed (question, query) pairs."""
     names = [graph.name for graph in graphs]
@@ -135,4 +140,6 @@ def ask_agent(
         raise InputError(f"Give one graph, or several with different names, not {names}.")
     config = config.model_copy(update={"context_tokens": window_of(model, config)})
     dialogue = _Dialogue([View(graph, config) for graph in graphs], config, model, on_step, tools)
+    asked = [one.question for one in earlier]
+    dialogue = replace(dialogue, questions=asked, history=history_text(earlier))
     return dialogue.ask(checked_question(question), examples)

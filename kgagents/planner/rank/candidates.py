@@ -70,6 +70,7 @@ class Candidate:
     subject: Things | None = None
     with_owners: str | None = None
     study: Study | None = None  # whose relations the plan is made of
+    asked: str = ""  # its question, after those that it follows up on
 
 
 class Judged(NamedTuple):
