@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install -q $(addprefix -c ,$(CONSTRAINTS))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo lab test test-grisp test-llama test-morph test-virtuoso reports lint exported edit
-.PHONY: scale scale-endpoints test-release test-versions site surface samples constraints planner
+.PHONY: test-firefox scale scale-endpoints test-release test-versions site surface samples constraints planner
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -21,6 +21,13 @@ test-grisp: .venv/.dev .venv/.grisp  ## Really train a small model, kill it, res
 
 test-llama: .venv/.llama  ## Talk to a real llama-server and Ollama, from PATH, LLAMA_SERVER or OLLAMA
 	$(BIN)/pytest -q -m llama tests/test_llama.py
+
+# Playwright 1.66 sends a command that Firefox 157 still lacks, so an older one drives it.
+FIREFOX ?= firefox-esr
+test-firefox: .venv/.dev  ## Run the tests of the displays, the widgets and the page in Firefox
+	$(BIN)/python -m pip install -q --upgrade --target .venv/firefox playwright==1.58.0
+	FIREFOX=$(FIREFOX) PYTHONPATH=.venv/firefox $(BIN)/pytest -q \
+		$(addprefix tests/test_,displays.py explorer.py page.py jupyterlab.py)
 
 test-virtuoso: .venv/.dev  ## Federate Oxigraph with a real Virtuoso, from PATH or VIRTUOSO
 	$(BIN)/pytest -q -m virtuoso tests/test_federation.py

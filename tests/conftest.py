@@ -1,5 +1,6 @@
 """A real browser for the tests that need one."""
 
+import os
 import shutil
 
 import pytest
@@ -11,20 +12,30 @@ OFFLINE = [
     "--use-fake-ui-for-media-stream",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+OFFLINE_FIREFOX = {
+    "network.dns.disabled": True,
+    "media.navigator.streams.fake": True,
+    "media.navigator.permission.disabled": True,
+}
 
 
 # Playwright keeps an event loop running, which must be gone before a notebook is run.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
-    if chromium is None:
+    firefox, chromium = os.environ.get("FIREFOX"), shutil.which("chromium")
+    if not (firefox or chromium):
         pytest.skip("Browser tests need chromium on the PATH.")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=int(os.environ.get("T", 60_000)))
 
     with sync_playwright() as playwright:
-        with playwright.chromium.launch(executable_path=chromium, args=OFFLINE) as launched:
+        if firefox:  # an ordinary Firefox, through WebDriver BiDi
+            options = {"channel": "moz-firefox", "firefox_user_prefs": OFFLINE_FIREFOX}
+            launched = playwright.firefox.launch(executable_path=shutil.which(firefox), **options)
+        else:
+            launched = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        with launched:
             yield launched
 
 

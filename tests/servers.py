@@ -11,6 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+from kgagents.core.files import demo_folder
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -84,3 +86,18 @@ def mock_server(usual=lambda request: (200, {}, results([1]))):
             yield server
         finally:
             server.shutdown()
+
+
+@contextmanager
+def served(folder, settings, *arguments, **config):
+    """Yield the address and the process of `kgagents serve` on the demo graph."""
+    graphs = [{"source": str(demo_folder() / "missions.ttl")}, *config.pop("knowledge_graphs", ())]
+    config |= {"server": settings, "knowledge_graphs": graphs}
+    (folder / "config.json").write_text(json.dumps(config))
+    command = [Path(sys.executable).with_name("kgagents"), "serve", *arguments]
+    command += ["--port", "0", "--config", folder / "config.json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip(), process
+        finally:
+            process.kill()

@@ -16,7 +16,8 @@ from kgagents.knowledge.graph import opened_of
 from kgagents.knowledge.proposer import Setting
 from kgagents.llm.scripted import ScriptedModel, calling
 from kgagents.preparing.building import fetch_data, merge_data
-from kgagents.server.serving import RunRequest, Service
+from kgagents.server.requests import RunRequest
+from kgagents.server.serving import Service
 from kgagents.server.sharing import Shared, Shares
 
 PREFIXES = "@prefix : <urn:s:> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .\n"

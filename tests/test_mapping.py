@@ -14,15 +14,16 @@ import pandas as pd
 import pyshacl
 import pytest
 import rdflib
+from browsing import mount
 from typer.testing import CliRunner
 
 import kgagents as kga
 from kgagents.api.mapping import mapping_request
 from kgagents.cli.main import app
-from kgagents.core.files import asset, demo_folder
+from kgagents.core.files import demo_folder
 from kgagents.llm.scripted import ScriptedModel, calling
 from kgagents.mapping.run.pipeline import run_pipeline
-from kgagents.ui.mapping import run_html
+from kgagents.ui.mapping import Review
 
 SPACE = demo_folder() / "ontology.ttl"
 PROGRAM = Path(sys.executable).with_name("kgagents")
@@ -267,19 +268,12 @@ def test_the_command_streams_stages_and_fails_with_its_checks(shop):
 
 
 def test_the_review_sends_corrections(shop, page):
-    page.set_content("<div id='widget'></div>")
-    page.evaluate(
-        """async ([script, html]) => {
-          const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
-          const model = { get: () => html, on() {}, send: (pins) => (window.sent = pins) };
-          (await import(url)).default.render({ model, el: document.getElementById("widget") });
-        }""",
-        [asset("mapping/review.js"), run_html(kga.map_tables(**shop), is_editable=True)],
-    )
+    mount(page, Review(run := kga.map_tables(**shop)))
     assert page.locator("svg .kga-box").count() == 2 and page.locator("button").is_disabled()
     page.get_by_label("Term for customers.Age").select_option(label="leave out")
     page.locator("button").click()
-    assert page.evaluate("window.sent") == {"customers.Age": ""}
+    page.get_by_text("Pinned.").wait_for()
+    assert "/age>" not in (run.folder / "knowledge_graph.nt").read_text("utf-8")
 
 
 def test_a_benchmark_and_its_report(shop, page):

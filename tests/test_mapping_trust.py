@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from browsing import mount
 
 import kgagents as kga
 from kgagents.api.mapping import mapping_request
-from kgagents.core.files import asset, demo_folder
+from kgagents.core.files import demo_folder
 from kgagents.llm.scripted import ScriptedModel, calling
 from kgagents.mapping.run.pipeline import run_pipeline
 from kgagents.ui.mapping import Review
@@ -167,15 +168,9 @@ def test_the_review_searches_all_terms_and_undoes(page):
     run = kga.map_tables(FLEET, SPACE)
     widget, first = Review(run), run.folder
     widget.correct({"rockets.height_m": ""})
-    page.set_content("<div id='widget'></div>")
-    page.evaluate(
-        """async ([script, html]) => {
-          const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
-          const model = { get: () => html, on() {}, send: (pins) => (window.sent = pins) };
-          (await import(url)).default.render({ model, el: document.getElementById("widget") });
-        }""",
-        [asset("mapping/review.js"), widget.html],
-    )
+    second, sent = run.folder, []
+    widget.correct = sent.append
+    mount(page, widget)
     page.get_by_label("Term for rockets.height_m").select_option(label="undo the pin")
     page.get_by_label("Term for rockets.first_flight").select_option(label="search all terms…")
     assert page.evaluate(
@@ -183,14 +178,10 @@ def test_the_review_searches_all_terms_and_undoes(page):
     )
     page.keyboard.type("space:founded")
     page.get_by_text("Pin and run again").click()
-    assert page.evaluate("window.sent") == {
-        "rockets.height_m": "?",
-        "rockets.first_flight": "space:founded",
-    }
     page.get_by_text("Undo the last change").click()
-    assert page.evaluate("window.sent") == {} and run.folder != first
-    widget.undo()
-    assert run.folder == first
+    page.get_by_text("Undo the last change").wait_for(state="detached")
+    assert sent == [{"rockets.height_m": "?", "rockets.first_flight": "space:founded"}]
+    assert run.folder == first != second
 
 
 def test_a_run_is_one_offline_page(page):

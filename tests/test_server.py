@@ -1,51 +1,30 @@
-"""A real `kgagents serve`: its routes, its limits, and its page in a browser."""
+"""A real `kgagents serve`: its routes and its limits."""
 
 import json
-import os
-import re
-import subprocess
-import sys
+import shutil
 import threading
 import time
-from contextlib import contextmanager
 from pathlib import Path
+from socket import create_connection
 from types import SimpleNamespace
 
 import httpx2
 import pytest
-from playwright.sync_api import expect
-from servers import mock_server
-from services import service
+from servers import mock_server, served
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
-
-from kgagents.core.files import demo_folder
 
 TOKEN = {"Authorization": "Bearer hunter22"}
 SATURN = {"input": "Which missions visited Saturn?", "knowledge_graphs": ["missions"]}
 BY_MODEL = SATURN | {"model": "looper"}
 
 
-@contextmanager
-def served(folder, settings, **config):
-    (folder / "config.json").write_text(json.dumps(config | {"server": settings}))
-    command = [Path(sys.executable).with_name("kgagents"), "serve", demo_folder() / "missions.ttl"]
-    command += ["--port", "0", "--config", folder / "config.json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process.stdout.readline().strip()
-        finally:
-            process.kill()
-
-
 @pytest.fixture(scope="module")
 def model():
-    """It transcribes, and as a chat model it searches for ever, once its gate is open."""
+    """It searches for ever, once its gate is open."""
     gate = threading.Event()
 
     def reply(request):
-        if "audio" in request.path:
-            return 200, {"Content-Type": "application/json"}, '{"text": "What orbits Mars?"}'
         gate.wait(60)
         arguments = json.dumps({"kg": "missions", "query": f"probe {len(server.requests)}"})
         call = {"id": "a", "function": {"name": "search_entity", "arguments": arguments}}
@@ -70,11 +49,10 @@ def server(tmp_path_factory, model):
         "log_file": "server.log",
         "datasets": {"https://example.org/space/": "missions"},
         "allowed_origins": ["https://friend.example"],
-        "speech_to_text": {"model": "ears", "model_endpoint": model.base},
     }
     config = {"model_endpoint": model.base, "brief": False, "max_steps": 100_000}
     with (
-        served(folder, settings, **config) as url,
+        served(folder, settings, **config) as (url, _),
         httpx2.Client(base_url=url, headers=TOKEN, timeout=60) as http,
     ):
 
@@ -192,84 +170,35 @@ def test_a_full_server_says_so(server, model):
 def test_limits_of_time_and_rate(tmp_path, model):
     model.gate.clear()
     settings = {"max_time": 0.5, "grace_time": 0, "max_idle_time": 0.2, "rate_limit": 1}
-    with served(tmp_path, settings, model="looper", model_endpoint=model.base, brief=False) as url:
+    config = {"model": "looper", "model_endpoint": model.base, "brief": False}
+    with served(tmp_path, settings, **config) as (url, _):
         statuses = [httpx2.post(f"{url}/run", json=SATURN, timeout=60).status_code for _ in "ab"]
         assert statuses == [504, 429]
         with connect(f"ws{url[4:]}/live") as socket, pytest.raises(ConnectionClosed, match="1013"):
             assert "idle" in socket.recv(60)
             socket.recv(60)
+        with create_connection(("127.0.0.1", int(url.rpartition(":")[2])), 60) as stalled:
+            stalled.sendall(b"POST /run HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")
+            assert stalled.makefile("rb").read().startswith(b"HTTP/1.1 408")  # and it is closed
         assert httpx2.post(f"{url}/save", json={}).status_code == 404
     model.gate.set()
 
 
-def photograph(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png", full_page=True)
+def test_what_is_not_proper_json_is_refused(server):
+    headers = {"Content-Type": "application/json"}
+    for given, cause in [("NaN", "NaN"), ('{"data": [[NaN]]}', "NaN"), ('"\\ud83d"', "surrogate")]:
+        body = f'{{"input": {given}, "knowledge_graphs": ["missions"]}}'
+        reply = server.http.post("/run", content=body, headers=headers)
+        assert reply.status_code == 422 and cause in reply.text
+        with server.live() as socket:
+            socket.send(body)
+            assert cause in json.loads(socket.recv(60))["error"]
 
 
-def test_the_page(page, server, model):
-    def press(name):
-        page.get_by_role("button", name=name, exact=True).click()
-
-    page.goto(server.url)
-    page.get_by_label("Token").fill("hunter22")
-    press("Unlock")
-    page.get_by_label("Input").fill(SATURN["input"])
-    page.get_by_label("Input").press("Enter")
-    expect(page.locator("td")).to_have_count(4)
-    page.get_by_text("Best reading").click()
-    expect(page.locator(".kga-body")).to_contain_text("SELECT")
-    page.get_by_label("Input").fill("Only those launched after 1990")
-    press("Follow up")
-    expect(page.locator("article").last.locator("td")).to_have_text(["Cassini"])
-
-    press("Share")
-    expect(page.get_by_label("Link")).to_be_visible()
-    photograph(page, "page_asking")
-    page.goto(page.get_by_label("Link").input_value())
-    page.reload()
-    expect(page.locator("td")).to_have_text(["Cassini"])
-
-    page.get_by_label("Task").select_option("cea")
-    page.get_by_label("Input").fill("probe\ttarget\nCassini\tSaturn\n<b>\tMars\n")
-    press("Link")
-    expect(page.locator("table")).to_contain_text("id:Cassini")
-    page.get_by_label("Task").select_option("entity-linking")
-    page.get_by_label("Input").fill("🚀 Voyager 2 flew past <b>Neptune</b>.")
-    press("Link")
-    expect(page.locator("mark")).to_have_text(["Voyager 2", "Neptune"])
-    photograph(page, "page_linking")
-
-    page.get_by_label("Task").select_option("sparql-qa")
-    press("Dictate")
-    press("Done speaking")
-    expect(page.get_by_label("Input")).to_have_value("What orbits Mars?")
-    model.gate.clear()
-    page.get_by_label("Who answers").select_option("looper")
-    press("Ask")
-    expect(page.locator(".kga-step").first).to_be_visible()
-    press("Stop")
-    expect(page.locator("article")).to_contain_text("Stopped.")
-    model.gate.set()
-
-
-def test_the_page_shows_a_slow_model_writing_and_can_stop_it(page, tmp_path):
-    words = "<b>Saturn</b> was visited by Pioneer 11, both Voyagers and Cassini. " * 200
-    with (
-        service("vllm", words, words, pause=0.02) as slow,
-        served(tmp_path, {}, **slow.settings) as url,
-    ):
-        with connect(f"ws{url[4:]}/live") as socket:
-            asked = {"input": "Why is Saturn so odd?", "knowledge_graphs": ["missions"]}
-            told = next(
-                one for one in events(socket, asked | {"progress": True}) if "writing" in one
-            )
-        assert told["type"] == "writing" and told["writing"]["latest"] in words[:1000]
-        page.goto(url)
-        page.get_by_label("Input").fill(asked["input"])
-        page.get_by_label("Input").press("Enter")
-        line = re.compile(r"Writing, [\d,]{3,} characters: ….*<b>")
-        expect(page.locator(".kga-live")).to_have_attribute("data-writing", line)
-        photograph(page, "page_writing")
-        page.get_by_role("button", name="Stop", exact=True).click()
-        expect(page.locator("article")).to_contain_text("Stopped.")
+def test_a_share_of_the_first_release_is_drawn(server):
+    stored = next((Path(__file__).parent / "stored/0.1.0/served/shares").glob("*.json"))
+    (server.folder / "shares").mkdir(exist_ok=True)
+    shutil.copy(stored, server.folder / "shares")
+    (turn,) = server.http.get(f"/load/{stored.stem}").json()["turns"]
+    rows = turn["view"]["readings"][0]["result"]["page"]["rows"]
+    assert rows == [[{"text": "Phobos"}], [{"text": "Deimos"}]] and turn["steps"]

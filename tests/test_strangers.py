@@ -113,11 +113,16 @@ def test_a_confirmed_answer_outlives_the_members_addresses(tmp_path):
     with kga.federate(given) as federation:
         kga.ask(federation, asked.format("New Delhi")).confirm()
     with kga.federate(given) as federation:
-        again = kga.ask(federation, asked.format("New Delhi"))
+        again = kga.ask(federation, asked.format("New Delhi"), num_examples=0)
         assert things(again) == INDIAN and again.confidence == 1
         other = kga.ask(federation, asked.format("Nairobi"))
         assert things(other) == {"https://orbit.example/Tern"} and "confirmed" in other.text
-        assert kga.forget(federation) == 1
+        count = again.follow_up("How many are there?")
+        assert count.rows == [(str(len(INDIAN)),)] and "confirmed" not in count.text
+        count.confirm()
+        assert "confirmed" in again.follow_up("How many are there?").text
+        assert things(again.follow_up("What about Nairobi?")) == things(other)
+        assert kga.forget(federation) == 2
         assert "confirmed" not in kga.ask(federation, asked.format("Nairobi")).text
 
 

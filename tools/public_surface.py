@@ -146,7 +146,9 @@ def of_server() -> Entries:
     server = build_app(service)
     for route in server.routes:
         for method in set(getattr(route, "methods", ["WEBSOCKET"])) - {"HEAD"}:
-            yield from [(f"route {method} {route.path}", set())] * ("oauth2" not in route.path)
+            yield from [(f"route {method} {route.path}", set())] * (
+                route.path != "/view"
+            )  # the page's own
     described = server.openapi()
     for path, methods in described["paths"].items():
         for method, operation in methods.items():

@@ -18,7 +18,8 @@ from kgagents.api.stopping import Stoppable
 from kgagents.core.settings import Config
 from kgagents.knowledge.graph import opened_of
 from kgagents.llm.scripted import ScriptedModel, calling
-from kgagents.server.serving import RunRequest, Service
+from kgagents.server.requests import RunRequest
+from kgagents.server.serving import Service
 from kgagents.server.sharing import Shared, Shares
 
 ROOT = Path(__file__).resolve().parent.parent

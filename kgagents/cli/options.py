@@ -105,7 +105,8 @@ def parsed_settings(settings: Sequence[str] | None) -> dict[str, object]:
         if not equals:
             raise InputError("Write each setting as KEY=VALUE, such as max_steps=20.")
         try:
-            values[key.strip()] = yaml.safe_load(value)
+            is_text = key.strip() == "server.token"  # YAML would read 0123 as 83
+            values[key.strip()] = value if is_text else yaml.safe_load(value)
         except yaml.YAMLError:
             raise InputError(f"The value of {key} is not valid YAML. Put it in quotes.") from None
     return values

@@ -64,9 +64,21 @@ def validated(kind: type[SomeSettings], values: Mapping[str, Any], origin: objec
         raise ConfigError(f"In {origin}: {'; '.join(problems)}") from None
 
 
+def _with_key(group: object, dotted: str, value: object) -> dict[str, object]:
+    if isinstance(group, Settings):
+        group = {key: getattr(group, key) for key in group.model_fields_set}
+    values = dict(group) if isinstance(group, Mapping) else {}
+    key, _, rest = dotted.partition(".")
+    return values | {key: _with_key(values.get(key), rest, value) if rest else value}
+
+
 def changed(settings: SomeSettings, **changes: object) -> SomeSettings:
-    """Return `settings` with `changes`, which are checked."""
+    """Return `settings` with `changes`, which are checked. `server.port` is a key in a group."""
     given = {key: getattr(settings, key) for key in settings.model_fields_set}
+    for dotted in [key for key in changes if "." in key]:
+        key, _, rest = dotted.partition(".")
+        group = changes.get(key, getattr(settings, key, None))
+        changes[key] = _with_key(group, rest, changes.pop(dotted))
     new = validated(type(settings), given | changes, "the options")
     new.__pydantic_private__ = copy(settings.__pydantic_private__)
     return new

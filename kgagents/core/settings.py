@@ -21,6 +21,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
+    field_validator,
     model_validator,
 )
 
@@ -191,6 +192,15 @@ class ServerConfig(Settings):
     log_outputs: str | None = None
     log_file: str | None = None
     speech_to_text: Speech | None = None
+
+    @field_validator("token")
+    @classmethod
+    def _trim(cls, token: SecretStr | None) -> SecretStr | None:
+        """A header cannot carry the space around a token, nor a line break in it."""
+        text = token.get_secret_value().strip() if token else ""
+        if token and not (text and text.isprintable()):
+            raise ValueError("a token cannot be only space, or hold control characters")
+        return token and SecretStr(text)
 
 
 class Config(Settings):

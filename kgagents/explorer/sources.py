@@ -7,7 +7,7 @@ __all__ = ['Found', 'Source', 'GraphSource', 'FederationSource', 'source_of']
 
 # %% ../../nbs/explorer/01_sources.ipynb #dbc9cc09
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, Protocol
 
@@ -25,7 +25,7 @@ from ..graph.profile import is_vocabulary
 from ..graph.terms import Result, Term, iri
 from ..index.labels import Labels
 from ..index.naming import Naming
-from ..knowledge.answer import Answer
+from ..knowledge.answer import Answer, Exchange
 from ..knowledge.graph import KnowledgeGraph, opened_of, searched
 from ..knowledge.opened import OpenGraph
 from ..query.findings import findings_on
@@ -67,11 +67,19 @@ class Source(Protocol):
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         """Return a label for each IRI."""
 
+    def blank_labels(self) -> Mapping[str, str] | None:
+        """Return the labels of blank nodes by `_:id`; `None` if an id holds for one result only."""
+
+    def run(self, sparql: str) -> Result:
+        """Return the result of a query."""
+
     def query(self, sparql: str) -> tuple[Result, list[str]]:
         """Return the result of a user's query, and what is doubtful in it."""
 
-    def ask(self, question: str, config: Config, on_step: Listener) -> Answer:
-        """Answer a question."""
+    def ask(
+        self, question: str, config: Config, on_step: Listener, earlier: Sequence[Exchange]
+    ) -> Answer:
+        """Answer a question, which may follow up on `earlier` ones."""
 
 # %% ../../nbs/explorer/01_sources.ipynb #fc81222c
 _HITS = 15
@@ -113,14 +121,22 @@ class GraphSource:
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         return self._opened.labels(iris)
 
+    def blank_labels(self) -> Mapping[str, str] | None:
+        return None if self._opened.connection.address else self._opened.labels.of_blank_nodes
+
+    def run(self, sparql: str) -> Result:
+        return self._opened.run(sparql)
+
     def query(self, sparql: str) -> tuple[Result, list[str]]:
         sparql = self._opened.prefixes.declare(sparql, " ")
         result = self._opened.run(sparql)
         findings = findings_on(sparql, result, self._opened.check_context)
         return result, [finding.message for finding in findings]
 
-    def ask(self, question: str, config: Config, on_step: Listener) -> Answer:
-        return answer_question([self._opened], question, config, on_step=on_step)
+    def ask(
+        self, question: str, config: Config, on_step: Listener, earlier: Sequence[Exchange]
+    ) -> Answer:
+        return answer_question([self._opened], question, config, on_step=on_step, earlier=earlier)
 
 # %% ../../nbs/explorer/01_sources.ipynb #ee8dbbe9
 _ASKED_MEMBERS = 12
@@ -201,6 +217,13 @@ class FederationSource:
         stated = Labels(Everywhere(catalogue, names), naming).stated(unknown)
         return {value: stated.get(value) or catalogue.label(value) for value in wanted}
 
+    def blank_labels(self) -> Mapping[str, str] | None:
+        return None
+
+    def run(self, sparql: str) -> Result:
+        parts = parts_of(self._federation)
+        return parts.engine.run(parts.parse(parts.catalogue.readdressed(sparql)))
+
     def query(self, sparql: str) -> tuple[Result, list[str]]:
         parts = parts_of(self._federation)
         query = parts.parse(sparql)
@@ -210,8 +233,12 @@ class FederationSource:
         )
         return result, [found.text] if found and found.verdict != "right" else []
 
-    def ask(self, question: str, config: Config, on_step: Listener) -> Answer:
-        return answer_question([self._federation], question, config, on_step=on_step)
+    def ask(
+        self, question: str, config: Config, on_step: Listener, earlier: Sequence[Exchange]
+    ) -> Answer:
+        return answer_question(
+            [self._federation], question, config, on_step=on_step, earlier=earlier
+        )
 
 
 def source_of(graph: object) -> Source:

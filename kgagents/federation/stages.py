@@ -113,7 +113,7 @@ class Stages:
 
     def _recalled(self) -> list[Draft]:
         """Return the query of a confirmed answer that fits, if need be with other names in it."""
-        after, homes = self.after and self.after.candidate, dict[tuple[str, ...], None]()
+        after, homes = self.after.candidate if self.after else None, dict[tuple[str, ...], None]()
         whole = f"{after.asked} {self.question}" if after else self.question
         for example in self._similar(whole, STUDIED):
             with suppress(QueryError):  # its member has left

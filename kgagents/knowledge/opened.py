@@ -33,6 +33,7 @@ from ..index.naming import Naming
 from ..index.remote import RemoteEntities, RemoteLiterals
 from ..index.search import SearchIndex, build_index, drop_earlier
 from .prepared import enriched, named_indices, resolved
+from ..query import ir
 from ..query.context import CheckContext
 from ..query.nesting import nested
 from ..text.embedding import Embedder, optional_embedder
@@ -125,6 +126,10 @@ class OpenGraph:
     def portable_options(self) -> GraphConfig:
         """The options that open this graph again, from any working folder."""
         return self.options.model_copy(update={"source": self._places, "kg": self.name})
+
+    def as_sent(self, query: ir.Query) -> ir.Query:
+        """Return one of the planner's queries as an answer would have it."""
+        return query
 
     def label(self, iri: str) -> str:
         """Return what an IRI is called."""

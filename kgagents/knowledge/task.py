@@ -40,12 +40,16 @@ class Done:
 
 @dataclass(frozen=True)
 class Display:
-    """How the page offers a task: in its menu, on its button, and in the empty box."""
+    """How the page offers a task: in its menu, on its button, and in the empty box.
+
+    With a `namespace`, it is offered only for graphs that use it.
+    """
 
     title: str
     verb: str
     hint: str
     output: Literal["answer", "links", "prose"] = "prose"
+    namespace: str = ""
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ def _taken(graph: OpenGraph, earlier: Exchange, after: Candidate | None) -> Cand
         asked = f"{before} {earlier.question}".strip()
         reading = read_sparql(earlier.sparql, graph.label) or earlier.question
         given = Candidate(earlier.sparql, query, reading, result, 1.0, asked=asked)
-        if twin := twin_of(given, proposal.candidates):
+        if twin := twin_of(graph, given, proposal.candidates):
             return twin
         if result.iris(1):
             return given

@@ -59,7 +59,7 @@ def _with_example(graph: OpenGraph, recalled: Recalled, own: list[Candidate]) ->
     # An example that finds nothing may be older than a change to the graph.
     confidence = (1.0 if recalled.is_exact else _FILLED_IN) * (1 if rows else 0.7)
     best = Candidate(recalled.sparql, recalled.query, reading, result, confidence, example=example)
-    if twin := twin_of(best, own):  # so that it is shown and followed up as that would be
+    if twin := twin_of(graph, best, own):  # so that it is shown and followed up as that would be
         best = replace(twin, confidence=confidence, example=example, ignored=(), cautions=())
         best = replace(best, sparql=recalled.sparql, query=recalled.query, result=result)
     rest = (one for one in own if one is not twin and one.result != result)

@@ -6,10 +6,13 @@
 __all__ = ['build_app']
 
 # %% ../../nbs/server/06_app.ipynb #2cd00d97
+import asyncio
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, UploadFile, WebSocket
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
@@ -18,11 +21,13 @@ from ..api.tasks import task_named
 from ..core.errors import Error
 from ..core.settings import Speech
 from ..core.task_names import TASK_NAMES
+from ..federation.federation import Federation
 from ..llm.speech import transcription
 from .guarding import Guard
 from .live import address_of, converse, refusal_for, run_for
 from .records import Json
-from .serving import RunRequest, Service
+from .requests import RunRequest, ViewRequest, faults_of
+from .serving import Service, tasks_of
 from .sharing import Shared, Shares
 from ..ui.markup import fill
 
@@ -43,6 +48,10 @@ def _add_information(app: FastAPI, service: Service) -> None:
             fill("server/page.html"), headers={"Content-Security-Policy": _PAGE_POLICY}
         )
 
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> HTMLResponse:
+        return HTMLResponse(fill("server/docs.html", api=app.openapi()))
+
     @app.get("/knowledge_graphs")
     def knowledge_graphs() -> list[str]:
         """The names of the graphs."""
@@ -52,9 +61,16 @@ def _add_information(app: FastAPI, service: Service) -> None:
     def config() -> Json:
         """The tasks, models, features and limits."""
         settings = service.settings
+        graphs: dict[str, Json] = {
+            name: {"tasks": tasks_of(graph), "federation": isinstance(graph, Federation)}
+            for name, graph in service.graphs.items()
+        }
         offers = {
             "models": service.models,
-            "tasks": TASK_NAMES,
+            "graphs": graphs,
+            "tasks": [
+                task for task in TASK_NAMES if any(task in one["tasks"] for one in graphs.values())
+            ],
             "forms": {
                 task.name: asdict(task.display) | {"input": task.field}
                 for task in map(task_named, TASK_NAMES)
@@ -68,7 +84,7 @@ def _add_information(app: FastAPI, service: Service) -> None:
             | offers
         )
 
-
+# %% ../../nbs/server/06_app.ipynb #9f3937b7
 def _add_runs(app: FastAPI, service: Service) -> None:
     sockets: set[WebSocket] = set()
     codes = {400: "Bad input", 429: "Rate limit", 503: "Busy", 504: "Timeout"}
@@ -101,6 +117,20 @@ def _add_runs(app: FastAPI, service: Service) -> None:
         finally:
             sockets.discard(socket)
 
+# %% ../../nbs/server/06_app.ipynb #2a6c332d
+def _add_views(app: FastAPI, service: Service) -> None:
+    @app.post("/view", include_in_schema=False)
+    async def view(asked: ViewRequest, request: Request) -> JSONResponse:
+        service.graph(asked.graph)
+        views, call = service.views[asked.graph], asked.call
+        is_free = isinstance(first := call.arguments[0], str) and views.holds(first)
+        work = partial(getattr(views, call.name), *call.arguments)
+        running = service.start(None if is_free else address_of(request), work)
+        try:
+            return JSONResponse(await asyncio.wait_for(running, service.settings.max_time))
+        except Exception as error:
+            raise refusal_for(error) from None
+
 
 def _add_sharing(app: FastAPI, service: Service, shares: Shares) -> None:
     @app.post("/save")
@@ -112,7 +142,7 @@ def _add_sharing(app: FastAPI, service: Service, shares: Shares) -> None:
     @app.get("/load/{share_id}")
     def load(share_id: str) -> Shared:
         """A stored state."""
-        return shares.load(share_id)
+        return shares.load(share_id).with_turns()
 
 
 def _add_speech(app: FastAPI, service: Service, speech: Speech) -> None:
@@ -124,11 +154,11 @@ def _add_speech(app: FastAPI, service: Service, speech: Speech) -> None:
             "text": await service.start(address_of(request), lambda: transcription(speech, audio))
         }
 
-# %% ../../nbs/server/06_app.ipynb #9f3937b7
+# %% ../../nbs/server/06_app.ipynb #eac679c4
 def build_app(service: Service) -> FastAPI:
     """Return the application that serves some graphs."""
     app, settings = (
-        FastAPI(title="kgagents", version=version("kgagents"), redoc_url=None),
+        FastAPI(title="kgagents", version=version("kgagents"), docs_url=None, redoc_url=None),
         service.settings,
     )
 
@@ -136,8 +166,13 @@ def build_app(service: Service) -> FastAPI:
     def explain(_: Request, error: Error) -> JSONResponse:
         return JSONResponse({"detail": str(error)}, refusal_for(error).status_code)
 
+    @app.exception_handler(RequestValidationError)
+    def refuse(_: Request, error: RequestValidationError) -> JSONResponse:
+        return JSONResponse({"detail": faults_of(error.errors())}, 422)
+
     _add_information(app, service)
     _add_runs(app, service)
+    _add_views(app, service)
     if settings.share:
         _add_sharing(app, service, Shares(settings.share, settings.max_share_mb))
     if settings.speech_to_text:

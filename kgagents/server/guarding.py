@@ -6,6 +6,7 @@
 __all__ = ['Guard', 'RateLimit']
 
 # %% ../../nbs/server/01_guarding.ipynb #6ae12928
+import asyncio
 import base64
 import math
 import secrets
@@ -54,12 +55,13 @@ def _refusal(scope: Scope, settings: ServerConfig) -> tuple[int, str] | None:
         and not is_public
         and not _has_token(headers, settings.token.get_secret_value())
     ):
-        return 401, "Send the server's token as Authorization: Bearer TOKEN."
+        fault = "That token is wrong. " * ("authorization" in headers)
+        return 401, f"{fault}Send the server's token as Authorization: Bearer TOKEN."
     return None
 
-
+# %% ../../nbs/server/01_guarding.ipynb #00ab5121
 class Guard:
-    """Refuses unknown hosts and origins, a missing token, and too large a body."""
+    """Refuses unknown hosts and origins, a missing token, and a body that is too large or slow."""
 
     def __init__(self, app: ASGIApp, settings: ServerConfig) -> None:
         self._app, self._settings = app, settings
@@ -69,16 +71,23 @@ class Guard:
             if scope["type"] == "websocket":
                 return await send({"type": "websocket.close", "code": 1008})
             return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send)
-        room = self._settings.max_request_mb * 2**20
+        megabytes, seconds = self._settings.max_request_mb, self._settings.max_idle_time
+        room, now = megabytes * 2**20, asyncio.get_running_loop().time()
+        # One deadline for the whole body, which a trickle cannot put off.
+        deadline = now + seconds if scope["type"] == "http" else None
 
         async def counted() -> Message:
-            nonlocal room
-            message = await receive()
+            nonlocal room, deadline
+            try:
+                async with asyncio.timeout_at(deadline):
+                    message = await receive()
+            except TimeoutError:
+                late = f"The request did not arrive within {seconds:g} s."
+                raise HTTPException(408, late, {"Connection": "close"}) from None
             room -= len(message.get("body", b""))
+            deadline = deadline if message.get("more_body") else None
             if room < 0:
-                raise HTTPException(
-                    413, f"The request is over {self._settings.max_request_mb:g} MB."
-                )
+                raise HTTPException(413, f"The request is over {megabytes:g} MB.")
             return message
 
         await self._app(scope, counted, send)

@@ -21,7 +21,8 @@ from ..core.errors import Error, InputError, QueryError
 from ..core.trace import Step
 from ..core.watching import Writing
 from .records import Json, event_of
-from .serving import RunRequest, Service
+from .requests import RunRequest, faults_of
+from .serving import Service
 
 # %% ../../nbs/server/04_live.ipynb #89b5f7ce
 def address_of(connection: HTTPConnection) -> str:
@@ -151,9 +152,10 @@ class _Conversation:
                     await self.run(RunRequest.model_validate(message))
             except _Cancelled:
                 await self.socket.send_json({"cancelled": True})
-            except ValidationError:
+            except ValidationError as error:
+                advice = "Send task, input and knowledge_graphs as JSON."
                 await self.socket.send_json(
-                    {"error": "Send task, input and knowledge_graphs as JSON."}
+                    {"error": f"{faults_of(error.errors())[0]['msg'].rstrip('.')}. {advice}"}
                 )
             except WebSocketDisconnect:
                 return

@@ -24,7 +24,8 @@ from ..knowledge.graph import KnowledgeGraph
 from ..query.findings import findings_on
 from .live import refusal_for
 from .records import Json
-from .serving import RunRequest, Served, Service
+from .requests import RunRequest
+from .serving import Served, Service
 
 if TYPE_CHECKING:
     import pandas as pd

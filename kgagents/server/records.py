@@ -98,6 +98,10 @@ def _answer_fields(answer: Answer) -> Json:
         "labels": labels,
         "confidence": answer.confidence,
         "findings": answer.findings,
+        "alternatives": [
+            {"sparql": one.sparql, "reading": one.reading, "confidence": one.confidence}
+            for one in answer.alternatives
+        ],
     }
 
 
@@ -105,10 +109,8 @@ def output_record(done: Done, earlier: Sequence[Json] = ()) -> Json:
     """Return the output record of a run, whose conversation began with `earlier` messages."""
     output = done.output | (_answer_fields(done.value) if isinstance(done.value, Answer) else {})
     # The last message lets a follow-up find this output, whoever produced it.
-    closing = {
-        "role": "output",
-        "content": {"sparql": output.get("sparql"), "text": output["formatted"]},
-    }
+    sparql = (output.get("sources") or [output])[0].get("sparql")
+    closing = {"role": "output", "content": {"sparql": sparql, "text": output["formatted"]}}
     reason = done.value._failure if isinstance(done.value, Answer) else None
     return {
         "type": "output",

@@ -10,23 +10,39 @@ import json
 import logging
 import re
 import secrets
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from ..core.errors import InputError
 from ..core.files import read_json, stamped, unstamped, write_atomically
+from .requests import Sent
+from .showing import record_view
 
 # %% ../../nbs/server/05_sharing.ipynb #71e5109f
-class Shared(BaseModel):
-    """What the web page needs to show a run again. The names are GRASP's."""
+class Shared(Sent):
+    """A run, under GRASP's names, and the `turns` of its conversation as the page draws them."""
 
     task: str
     selectedKgs: list[str]
     lastInput: Any = None
     lastOutput: Any = None
+    turns: list[dict[str, Any]] = []
+
+    def with_turns(self) -> "Shared":
+        """Return a state that came without turns with its one run as such, if that is a record."""
+        with suppress(LookupError, TypeError, AttributeError, InputError):
+            if not self.turns:
+                view, steps = (
+                    record_view(self.lastOutput, self.lastInput),
+                    self.lastOutput["trace"]["steps"],
+                )
+                view["problem"] = (self.lastOutput["error"] or {}).get("content")
+                turn = {"question": str(self.lastInput), "view": view, "steps": steps}
+                return self.model_copy(update={"turns": [turn]})
+        return self
 
 
 class Shares:

@@ -14,6 +14,7 @@ from ..core.watching import WATCHER, Advance, Listener
 from .slots import ipython_shell, notebook_shell
 
 # %% ../../nbs/ui/10_registration.ipynb #aa103685
+_MAPPING_RUN = "kgagents.mapping.run.pipeline.MappingRun"
 _DISPLAYS = {
     "kgagents.agent.work.descriptions.Description": "ui.tasks:worded_html",
     "kgagents.agent.tasks.general_qa.Explanation": "ui.tasks:worded_html",
@@ -25,7 +26,7 @@ _DISPLAYS = {
     "kgagents.knowledge.answer.Answer": "ui.displays:answer_html",
     "kgagents.knowledge.graph.KnowledgeGraph": "ui.displays:graph_html",
     "kgagents.knowledge.shape_table.ShapeFrame": "ui.displays:shape_html",
-    "kgagents.mapping.run.pipeline.MappingRun": "ui.mapping:run_html",
+    _MAPPING_RUN: "ui.mapping:run_html",
 }
 
 
@@ -57,6 +58,6 @@ def register() -> None:
         html = shell.display_formatter.formatters["text/html"]
         for kind, function in _DISPLAYS.items():
             html.for_type(kind, partial(_display, function))
-        bundles = shell.display_formatter.mimebundle_formatter
-        review = partial(_display, "ui.mapping:run_bundle")
-        bundles.for_type("kgagents.mapping.run.pipeline.MappingRun", review)
+    if shell := notebook_shell():
+        review = partial(_display, "ui.mapping:display_run")
+        shell.display_formatter.ipython_display_formatter.for_type(_MAPPING_RUN, review)

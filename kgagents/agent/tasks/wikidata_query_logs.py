@@ -70,6 +70,11 @@ def cleaned_log_query(sparql: str) -> str:
 # %% ../../../nbs/agent/tasks/06_wikidata_query_logs.ipynb #ea9fe6f6
 TASK = query_task(
     "wikidata-query-logs",
-    Display("Explain a logged query", "Explain", "Paste an anonymised query from Wikidata's logs"),
+    Display(
+        "Explain a logged query",
+        "Explain",
+        "Paste an anonymised query from Wikidata's logs",
+        namespace="http://www.wikidata.org/",
+    ),
     cleaned_log_query,
 )

@@ -1,4 +1,4 @@
-// The side list of classes or hits, and the pages of classes and entities. Follows results.js.
+// The pages of classes and entities. Follows neighbourhood.js.
 function addCells(parent, cells, app, limit = 12) {
   const list = add(parent, "span", "cells");
   const show = (some) => some.forEach((cell) => addCell(add(list, "span"), cell, app));
@@ -9,17 +9,18 @@ function addCells(parent, cells, app, limit = 12) {
 }
 
 function drawEntity(el, page, app) {
-  add(el, "div", "heading", page.title.text);
-  add(el, "div", "muted", page.title.term ? page.title.term[1] : "The things that have this value");
+  const [kind, name] = page.title.term ?? ["literal"];
+  addLongText(add(el, "div", "heading"), page.title.text);
+  add(el, "div", "muted", { iri: name, blank: "A blank node", literal: "The things that have this value" }[kind]);
   drawNeighbourhood(add(el, "div"), page, app);
   const body = add(add(add(el, "div", "scroll"), "table", "facts"), "tbody");
-  for (const { incoming, property, values } of page.links) {
+  for (const { node, incoming, property, values } of page.links) {
     const line = add(body, "tr");
-    add(line, "th", "", incoming ? `← ${property.text} of` : property.text).title = property.term[1];
+    add(line, "th", "", (node ? `Node ${node}: ` : "") + (incoming ? `← ${property.text} of` : property.text)).title = property.term[1];
     addCells(add(line, "td"), values, app);
   }
   if (!page.links.length) add(el, "div", "prose", "No triple has this as its subject or value.");
-  if (page.isCut) add(el, "div", "muted", "Only the first 300 triples in each direction are shown.");
+  for (const note of page.notes) add(el, "div", "muted", note);
 }
 
 function drawClass(el, page, app) {
@@ -43,46 +44,26 @@ function drawClass(el, page, app) {
   }
 }
 
-function drawSide(el, classes, app) {
-  const KINDS = { entities: "", classes: "class", properties: "property", literals: "value of" };
-  const box = Object.assign(add(el, "input"), { type: "search", placeholder: "Search the graph", ariaLabel: "Search the graph" });
-  const caption = Object.assign(add(el, "div", "caption"), { role: "status" });
-  const list = add(el, "div", "list");
-
-  function show(title, items) {
-    caption.textContent = title;
-    list.replaceChildren();
-    items.forEach(({ text, note, act }, at) => {
-      const button = Object.assign(addButton(list, "", act, "item"), { tabIndex: at ? -1 : 0, title: text });
-      add(button, "span", "", text);
-      add(button, "span", "muted", note);
-    });
-  }
-  const showClasses = () => show(classes.length ? "Classes" : "No classes: search by name", classes.map(({ text, iri, size }) =>
-    ({ text, note: figure(size), act: () => app.open(["iri", iri]) })));
-
-  // One search at a time; whatever was typed meanwhile is searched next.
-  let isSearching = false;
-  box.addEventListener("input", app.guarded(el, async () => {
-    if (isSearching) return;
-    isSearching = true;
-    try {
-      for (let text = null; text !== box.value; ) {
-        text = box.value;
-        const hits = text.trim() ? await app.call("search", text) : null;
-        if (!hits) showClasses();
-        else show(hits.length ? "Matches" : "Nothing matches", hits.map(({ term, label, kind, about }) =>
-          ({ text: label, note: `${KINDS[kind]} ${about}`, act: () => app.open(term, kind) })));
-      }
-    } finally {
-      isSearching = false;
-    }
-  }));
-  el.addEventListener("keydown", (event) => {
-    const stops = [box, ...list.children];
-    if (event.key === "Enter" && event.target === box) stops[1]?.click();
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) (event.preventDefault(), stops[stops.indexOf(event.target) + step]?.focus());
+// Shows one page at a time, with a way back. `drawHome` draws what comes before the first, if anything.
+function drawBrowser(el, drawHome) {
+  const [way, page, visited] = [add(el, "div", "controls"), add(el, "div"), []];
+  const show = guarded(page, async () => {
+    const place = visited.at(-1);
+    [way.hidden, back.hidden] = [!place, !drawHome && visited.length < 2];
+    const hadFocus = el.contains(document.activeElement);
+    page.replaceChildren();
+    if (!place) return drawHome?.(page);
+    const { app, cell } = place;
+    const waiting = add(page, "div", "muted", "Opening…");
+    const content = await app.call("open", cell.term, cell.route ?? null, Boolean(cell.isClass)).finally(() => waiting.remove());
+    if (visited.at(-1) !== place) return;
+    (content.isClass ? drawClass : drawEntity)(page, content, app);
+    el.scrollTop = 0;
+    if (hadFocus && !back.hidden) back.focus({ preventScroll: true });
   });
-  showClasses();
+  const clear = () => ((visited.length = 0), show());
+  const back = addButton(way, "Back", () => (visited.pop(), show()));
+  if (drawHome) addButton(way, "Overview", clear);
+  show();
+  return { page, visited, clear, visit: (app, cell) => (visited.push({ app, cell }), show()) };
 }

@@ -16,77 +16,78 @@ function connect(model) {
       waiting.set(++next, ends);
       model.send({ id: next, name, arguments: given });
     }),
-    follow: (listener) => (runs.set(++next, listener), next),
-    unfollow: (run) => runs.delete(run),
-    close: () => model.off("msg:custom", receive),
-    guarded: (place, act) => async (...given) => {
-      place.querySelector(":scope > .kga-problem")?.remove();
-      try {
-        await act(...given);
-      } catch (error) {
-        add(place, "div", "problem", error.message).role = "alert";
-      }
+    ask({ question, model: name }, after, signal, onStep) {
+      const run = ++next;
+      runs.set(run, onStep);
+      signal.addEventListener("abort", () => this.call("stop", run));
+      const asked = this.call("ask", question, name, after && [after.view.entry, after.picked], run);
+      return asked.then((view) => ({ view })).finally(() => runs.delete(run));
     },
+    close: () => model.off("msg:custom", receive),
   };
 }
 
-function drawTabs(el, titles) {
-  const bar = Object.assign(add(el, "div", "tabs"), { role: "tablist" });
-  const select = (chosen) => titles.forEach((title, at) => {
-    Object.assign(tabs[at], { ariaSelected: String(title === chosen), tabIndex: title === chosen ? 0 : -1 });
-    panes[title].hidden = title !== chosen;
+// Returns the HTML of what some parts show, without the controls. It reads well without styles too.
+function copyOf(parts) {
+  const copy = document.createElement("div");
+  for (const part of parts) add(copy, "div", "turn").append(part.cloneNode(true));
+  const each = (selector, act) => copy.querySelectorAll(selector).forEach(act);
+  each(".kga-rows[hidden]", (rows) => Object.assign(rows, { hidden: false, className: "kga-undrawn" }));
+  each("[hidden], .kga-action, .kga-head button, style", (node) => node.remove());
+  each(".kga-step", (step) => step.replaceWith(Object.assign(document.createElement("div"), {
+    textContent: [...step.querySelectorAll(".kga-title, .kga-gist")].map((one) => one.textContent).join(": "),
+  })));
+  each(".kga-live", (viewer) => viewer.classList.remove("kga-live"));
+  each("button", (button) => button.replaceWith(button.textContent));
+  each(":not(.kga-drawn) > svg", (picture) => {
+    const cover = Object.assign(document.createElement("div"), { className: "kga-drawn", style: "display: none" });
+    picture.replaceWith(cover);
+    cover.append(picture);
   });
-  const tabs = titles.map((title) => Object.assign(addButton(bar, title, () => select(title), "tab"), { role: "tab" }));
-  const panes = Object.fromEntries(titles.map((title) => [title, Object.assign(add(el, "div", "pane"), { role: "tabpanel", ariaLabel: title })]));
-  bar.addEventListener("keydown", (event) => {
-    const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-    const tab = step && tabs.at((tabs.indexOf(event.target) + step) % tabs.length);
-    if (tab) (tab.click(), tab.focus());
-  });
-  select(titles[0]);
-  return { panes, select };
+  return copy.innerHTML;
 }
 
-async function drawExplorer(el, app) {
-  const waiting = add(el, "div", "muted", "Opening…");
-  const { overview, classes, models } = await app.call("start").finally(() => waiting.remove());
+async function drawExplorer(el, app, model) {
+  const waiting = add(el, "div", "muted", "Waiting for the kernel…");
+  const { overview, classes, models } = await app.call("start").finally(() => (waiting.remove(), replaceCopy(el.parentNode, model)));
+  el.classList.add("kga-explorer");
   const [side, main] = [add(el, "div", "aside"), add(el, "div", "main")];
   const { panes, select } = drawTabs(main, ["Ask", "Browse", "SPARQL"]);
-  const [classIris, visited] = [new Set(classes.map(({ iri }) => iri)), []];
-  const way = add(panes.Browse, "div", "controls");
-  const page = add(panes.Browse, "div");
-
-  const visit = app.guarded(page, async () => {
-    const [term, index] = visited.at(-1) ?? [];
-    const isClass = term && (index === "classes" || classIris.has(term[1]));
-    const content = term && (await (isClass ? app.call("shape", term[1]) : app.call("entity", term)));
-    if (visited.at(-1)?.[0] !== term) return;
-    way.hidden = !term;
-    page.replaceChildren();
-    // The overview comes from our own templates, which escape all that is from the graph.
-    if (term) (isClass ? drawClass : drawEntity)(page, content, app);
-    else page.innerHTML = overview;
-    panes.Browse.scrollTop = 0;
-    if (term && !side.contains(document.activeElement)) way.firstChild.focus({ preventScroll: true });
+  // The overview comes from our own templates, which escape all that is from the graph.
+  const browser = drawBrowser(panes.Browse, (page) => (page.innerHTML = overview));
+  const editor = drawEditor(panes.SPARQL, app);
+  Object.assign(app, {
+    on: () => app,
+    open: (cell) => (select("Browse"), browser.visit(app, cell)),
+    edit: (sparql) => (select("SPARQL"), editor.fill(sparql)),
+    picked: (turn) => app.call("pick", turn.view.entry, turn.picked),
   });
-  addButton(way, "Back", () => (visited.pop(), visit()));
-  addButton(way, "Overview", () => ((visited.length = 0), visit()));
-  app.open = (term, index) => (select("Browse"), visited.push([term, index]), visit());
-  const fill = drawEditor(panes.SPARQL, app);
-  app.edit = (sparql) => (select("SPARQL"), fill(sparql));
   drawSide(side, classes, app);
-  drawConversation(panes.Ask, models, app);
-  visit();
+  const { list, offers, offerModels, suggest } = drawConversation(panes.Ask, app);
+  offerModels(models, models[0]);
+
+  let timer = null;
+  function keep() {
+    const isBrowsed = browser.visited.length || !panes.Browse.hidden;
+    const parts = [list, isBrowsed && browser.page, editor.shown].filter((part) => part?.firstChild);
+    timer = null;
+    if (parts.length) model.send({ screen: copyOf(parts) });
+  }
+  new MutationObserver(() => (timer ??= setTimeout(keep, 300)))
+    .observe(main, { childList: true, subtree: true, attributeFilter: ["hidden", "open"] });
+
+  const preparing = add(offers, "span", "muted", "Preparing the graph…");
+  await guarded(offers, async () => (await app.call("suggest").finally(() => preparing.remove())).forEach(suggest))();
 }
 
 export default {
   render({ model, el }) {
     const app = connect(model);
-    const frame = add(el, "div", "explorer");
+    const frame = add(el, "div", "views");
     frame.classList.add("kga", "tex2jax_ignore", "mathjax_ignore");
-    frame.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes Enter and the arrow keys
-    frame.addEventListener("keydown", (event) => event.key !== "Escape" && event.stopPropagation());
-    app.guarded(frame, drawExplorer)(frame, app);
+    keepKeys(frame);
+    frame.addEventListener("keydown", (event) => event.key === "Escape" || isSaving(event) || event.stopPropagation());
+    guarded(frame, drawExplorer)(frame, app, model);
     return app.close;
   },
 };

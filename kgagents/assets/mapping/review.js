@@ -1,4 +1,4 @@
-// The review of a mapping run. The kernel draws it; this sends the changed choices back.
+// The review of a mapping run. The kernel draws it; this sends the changed choices back. Follows elements.js.
 export default {
   render({ model, el }) {
     const changed = () => [...el.querySelectorAll("[data-place]")].filter(isChanged);
@@ -17,6 +17,7 @@ export default {
     };
     const draw = () => {
       el.innerHTML = model.get("html"); // escaped by the kernel's template
+      replaceCopy(el, model);
       el.querySelector("datalist").id = `kga-terms-${Math.random()}`; // a notebook may show several runs
       el.querySelector("[data-undo]")?.addEventListener("click", () => model.send({}));
       el.querySelector("button").onclick = (event) => {

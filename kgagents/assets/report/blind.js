@@ -46,7 +46,7 @@ export default {
   render({ model, el }) {
     const view = el.appendChild(document.createElement("div"));
     view.className = "kga kga-report tex2jax_ignore mathjax_ignore";
-    view.dataset.lmSuppressShortcuts = "true";
+    keepKeys(view);
     const redraw = () => drawBallot(view, model.get("_shown"), (message) => model.send(message));
     model.on("change:_shown", redraw);
     redraw();

@@ -1,139 +1,109 @@
-// The web page: its form, and its line to the server. Follows viewer.js and outputs.js.
+// The web page: the explorer's conversation, with tasks, graphs, dictation and links. Follows connection.js.
 const $ = (id) => document.getElementById(id);
-let last = null;
+const server = connect((isLocked) => ($("unlock").hidden = !isLocked));
+const noticed = (act) => guarded($("notice"), act);
+const records = new WeakMap(); // of each turn, for the clients that read a share as GRASP's
+const MAX_EARLIER = 19;
+let config = null;
 
-async function request(path, options = {}) {
-  const token = sessionStorage.getItem("token");
-  const reply = await fetch(path, { ...options, headers: { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) } });
-  $("unlock").hidden = reply.status !== 401;
-  if (reply.status === 401) throw new Error(token ? "That token is wrong." : "");
-  if (!reply.ok) throw new Error(asText((await reply.json()).detail));
-  return reply.json();
+const appOn = (graph) => ({
+  call: (name, ...given) => server.request("view", { graph, call: { name, arguments: given } }),
+  on: (other) => appOn(other ?? graph),
+  open: (cell) => ($("thing").open || (browser.clear(), $("thing").showModal()), browser.visit(appOn(graph), cell)),
+});
+
+async function ask(turn, after, signal, onStep) {
+  Object.assign(turn, { task: task.value, graphs: chosenGraphs() });
+  const input = { text: { data: turn.question }, table: { csv: turn.question } }[config.forms[turn.task].input] ?? turn.question;
+  const messages = turn.earlier.slice(-MAX_EARLIER).flatMap(({ question, ...content }) => [{ role: "user", content: question }, { role: "output", content }]);
+  const asked = { task: turn.task, input, knowledge_graphs: turn.graphs, model: turn.model, past: { messages }, progress: true, view: true };
+  const { view, ...record } = await server.stream(asked, signal, onStep);
+  records.set(turn, record);
+  [shareButton.hidden, link.hidden] = [!config.share, true];
+  const isSaid = view.readings?.[0].text === record.error?.content;
+  return { view: { ...view, problem: isSaid ? null : record.error?.content }, steps: record.trace.steps };
 }
 
-const noticed = (act) => async (event) => {
-  event?.preventDefault();
-  $("notice").textContent = "";
-  try {
-    await act();
-  } catch (error) {
-    $("notice").textContent = error.message;
+const conversation = drawConversation($("conversation"), { ...appOn(), ask });
+const task = Object.assign(add(conversation.options, "select"), { ariaLabel: "Task" });
+const graphs = Object.assign(add(conversation.options, "fieldset"), { ariaLabel: "Graphs" });
+const dictateButton = addButton(conversation.row, "Dictate", noticed(dictate));
+const shareButton = Object.assign(addButton(conversation.row, "Share", noticed(share)), { hidden: true });
+const link = Object.assign(add(conversation.row, "input"), { readOnly: true, ariaLabel: "Link", hidden: true });
+addButton($("thing"), "Close", () => $("thing").close());
+const browser = drawBrowser($("thing"));
+
+const chosenGraphs = () => [...graphs.querySelectorAll(":checked")].map((box) => box.value);
+
+// Offers only what can be done: several graphs need a model, and a federation is asked by itself.
+function offer(wanted, wantedTask = task.value, latest = wanted[0]) {
+  const isAlone = (name) => !conversation.model.value || config.graphs[name].federation;
+  const known = wanted.filter((name) => Object.hasOwn(config.graphs, name));
+  const first = known.includes(latest) ? latest : known[0] ?? latest;
+  const chosen = !known.length || known.some(isAlone) ? [Object.hasOwn(config.graphs, first) ? first : graphs.querySelector("input").value] : known;
+  for (const box of graphs.querySelectorAll("input")) {
+    Object.assign(box, { type: conversation.model.value ? "checkbox" : "radio" }).checked = chosen.includes(box.value);
   }
-};
-
-function addTurn(text, isFollowUp) {
-  if (!isFollowUp) $("turns").replaceChildren();
-  const turn = add($("turns"), "article");
-  add(turn, "div", "asked", (isFollowUp ? "↳ " : "") + text);
-  return { shown: add(turn, "div"), viewer: add(turn, "div") };
-}
-
-function finish({ shown, viewer }, state) {
-  addOutput(shown, state.lastInput, state.lastOutput);
-  draw(viewer, state.lastOutput.trace.steps);
-  last = state;
-}
-
-function showButtons(isRunning) {
-  const { verb, hint, input } = TASKS[$("task").value];
-  const isQuestion = input === "question";
-  Object.assign($("input"), { placeholder: hint, rows: isQuestion ? 2 : 8 });
-  Object.assign($("submit"), { textContent: verb, hidden: isRunning });
-  $("stop").hidden = !isRunning;
-  $("follow").hidden = isRunning || !isQuestion || last?.task !== $("task").value;
-  $("share").hidden = isRunning || !last || !$("share").dataset.offered;
-  $("link").hidden = true;
-}
-
-function stream(asked, onStep) {
-  const token = sessionStorage.getItem("token");
-  const encoded = token && btoa(String.fromCharCode(...new TextEncoder().encode(token)));
-  const offers = token ? ["kgagents", `bearer.${encoded.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`] : [];
-  const socket = new WebSocket(new URL("live", location.href.replace(/^http/, "ws").split("#")[0]), offers);
-  $("stop").onclick = () => socket.send('{"cancel": true}');
-  return new Promise((resolve, reject) => {
-    socket.onopen = () => socket.send(JSON.stringify(asked));
-    socket.onclose = () => reject(new Error("The connection to the server was lost."));
-    socket.onmessage = ({ data }) => {
-      const event = JSON.parse(data);
-      if (event.type === "output") resolve(event);
-      else if (event.step || event.writing) (onStep(event.step, event.writing), socket.send("{}"));
-      else reject(new Error(event.cancelled ? "Stopped." : event.error));
-    };
-  }).finally(() => socket.close());
-}
-
-async function run(isFollowUp) {
-  const [task, text] = [$("task").value, $("input").value];
-  const graphs = [...$("graphs").querySelectorAll(":checked")].map((box) => box.value);
-  if (!graphs.length) throw new Error("Choose a graph.");
-  if (!text.trim() || $("submit").hidden) return;
-  const past = isFollowUp ? { messages: last.lastOutput.messages, known: last.lastOutput.known } : null;
-  const [turn, steps] = [addTurn(text, isFollowUp), []];
-  if (!isFollowUp) last = null;
-  turn.viewer.className = "kga-live";
-  showButtons(true);
-  try {
-    const asked = { task, input: inputFor(task, text), knowledge_graphs: graphs, past, model: $("model").value, progress: true };
-    const record = await stream(asked, (step, writing) => draw(turn.viewer, (step && steps.push(step), steps), writing));
-    finish(turn, { task, selectedKgs: graphs, lastInput: text, lastOutput: record });
-    if (TASKS[task].input === "question") $("input").value = "";
-  } catch (error) {
-    add(turn.shown, "div", "problem", error.message).role = "alert";
-  }
-  turn.viewer.classList.remove("kga-live");
-  showButtons(false);
-  $("input").focus({ preventScroll: true });
+  const tasks = config.tasks.filter((name) => chosen.every((graph) => config.graphs[graph].tasks.includes(name)));
+  task.replaceChildren(...tasks.map((name) => new Option(config.forms[name].title, name, false, name === wantedTask)));
+  conversation.setTask(config.forms[task.value]);
 }
 
 let recorder = null;
 async function dictate() {
   if (recorder) return recorder.stop();
+  if (!navigator.mediaDevices) throw new Error("A browser gives the microphone only to localhost and to https pages.");
   const microphone = await navigator.mediaDevices.getUserMedia({ audio: true });
   recorder = new MediaRecorder(microphone);
   const recorded = new Promise((resolve) => (recorder.ondataavailable = ({ data }) => resolve(data)));
   recorder.start();
-  $("dictate").textContent = "Done speaking";
+  dictateButton.textContent = "Done speaking";
   const [audio, body] = [await recorded, new FormData()];
   for (const track of microphone.getTracks()) track.stop();
-  [recorder, $("dictate").textContent] = [null, "Dictate"];
+  [recorder, dictateButton.textContent] = [null, "Dictate"];
   body.append("file", audio, `speech.${audio.type.match(/mp4|ogg/)?.[0] ?? "webm"}`);
-  $("input").value = (await request("transcribe", { method: "POST", body })).text;
+  const { text } = await server.request("transcribe", body);
+  conversation.box.value = `${conversation.box.value} ${text}`.trimStart();
 }
 
+// Shares the last turn with those that it follows up on.
 async function share() {
-  const { id } = await request("save", { method: "POST", body: JSON.stringify(last), headers: { "Content-Type": "application/json" } });
-  Object.assign($("link"), { hidden: false, value: `${location.href.split("#")[0]}#${id}` }).select();
+  const turns = conversation.turns.slice(Math.max(0, conversation.turns.findLastIndex((turn) => !turn.follows)));
+  const last = turns.at(-1);
+  const state = { task: last.task, selectedKgs: last.graphs, lastInput: last.question, lastOutput: records.get(last), turns };
+  const { id } = await server.request("save", state).catch((error) => Promise.reject(new Error(`No link was made. ${error.message}`)));
+  Object.assign(link, { hidden: false, value: `${location.href.split("#")[0]}#${id}` }).select();
 }
 
+async function openShare() {
+  if (!location.hash || !config) return;
+  const shared = await server.request(`load/${encodeURIComponent(location.hash.slice(1))}`);
+  if (!shared.turns.length) throw new Error("What this link holds was not made by this page.");
+  offer(shared.selectedKgs, shared.task);
+  for (const turn of shared.turns) conversation.show({ task: shared.task, graphs: shared.selectedKgs, ...turn });
+  [shareButton.hidden, link.hidden] = [false, true];
+}
+
+// After a change of token this runs again, and leaves the conversation as it is.
 async function start() {
-  const [config, names] = [await request("config"), await request("knowledge_graphs")];
-  Object.assign(TASKS, config.forms);
-  const shared = location.hash && (await request(`load/${encodeURIComponent(location.hash.slice(1))}`).catch((error) => void ($("notice").textContent = error.message)));
-  $("task").replaceChildren(...config.tasks.map((task) => new Option(TASKS[task].title, task, false, task === shared?.task)));
-  $("model").replaceChildren(...config.models.map((model) => new Option(model, model)), new Option("Planner, no model", "", false, !config.model));
-  $("model").hidden = !config.models.length;
-  $("graphs").replaceChildren();
-  for (const name of names) {
-    const label = add($("graphs"), "label");
-    Object.assign(add(label, "input"), { type: "checkbox", value: name, checked: (shared?.selectedKgs ?? names.slice(0, 1)).includes(name) });
+  const [isFirst, chosen, model] = [!config, chosenGraphs(), conversation.model.value];
+  config = await server.config();
+  conversation.offerModels(config.models, isFirst || !["", ...config.models].includes(model) ? config.model : model);
+  graphs.replaceChildren();
+  for (const name of Object.keys(config.graphs)) {
+    const label = add(graphs, "label");
+    Object.assign(add(label, "input"), { name: "graph", value: name });
     label.append(` ${name}`);
   }
-  $("dictate").hidden = !config.speech_to_text;
-  $("share").dataset.offered = config.share ? "yes" : "";
-  $("ask").hidden = false;
-  if (shared) finish(addTurn(asText(shared.lastInput), false), shared);
-  showButtons(false);
+  offer(chosen);
+  [dictateButton.hidden, $("conversation").hidden] = [!config.speech_to_text, false];
+  conversation.box.focus();
+  if (isFirst) await openShare();
 }
 
-$("unlock").onsubmit = noticed(() => (sessionStorage.setItem("token", $("token").value), start()));
-$("ask").onsubmit = noticed(() => run(false));
-$("follow").onclick = noticed(() => run(true));
-$("dictate").onclick = noticed(dictate);
-$("share").onclick = noticed(share);
-$("task").onchange = () => showButtons($("submit").hidden);
-$("input").onkeydown = (event) => {
-  const submits = TASKS[$("task").value].input === "question" ? !event.shiftKey : event.ctrlKey || event.metaKey;
-  if (event.key === "Enter" && submits && !event.isComposing) $("ask").onsubmit(event);
-};
+conversation.form.addEventListener("change", ({ target }) => {
+  if (target !== conversation.box) offer(chosenGraphs(), task.value, target.name === "graph" ? target.value : undefined);
+});
+$("unlock").onsubmit = noticed((event) => (event.preventDefault(), sessionStorage.setItem("token", $("token").value.trim()), start()));
+addEventListener("hashchange", noticed(openShare));
 noticed(start)();

@@ -28,6 +28,20 @@ function add(parent, tag, style, text) {
   return node;
 }
 
+const isSaving = (event) => (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "s";
+
+// JupyterLab would take Enter and the arrow keys. It looks for the mark as each key reaches it.
+function keepKeys(el) {
+  el.dataset.lmSuppressShortcuts = "true";
+  el.onkeydown = (event) => void el.toggleAttribute("data-lm-suppress-shortcuts", !isSaving(event));
+}
+
+// Hides the saved copy of a widget that is running. kept.html has the other half.
+function replaceCopy(el, model) {
+  const copy = `[data-copy="${model.get("_copy_id")}"]`;
+  add(el, "style", "", `${copy}, .jp-OutputArea-child:has(${copy}) { display: none; }`).dataset.replaces = model.get("_copy_id");
+}
+
 function addSparql(parent, sparql) {
   const block = add(parent, "pre", "sparql");
   let end = 0;

@@ -64,7 +64,7 @@ function draw(el, steps, writing) {
   function start() {
     el.replaceChildren();
     el.classList.add("kga", "kga-trace", "tex2jax_ignore", "mathjax_ignore");
-    el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes Enter and the arrow keys
+    keepKeys(el);
     const head = add(el, "div", "head");
     const view = { drawn: [], totals: add(head, "span", "totals"), list: add(el, "ol") };
     const toggle = add(head, "button", "", "Expand all");

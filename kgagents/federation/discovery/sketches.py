@@ -35,6 +35,7 @@ from ...graph.terms import RDFS, TYPE, Result, Term, iri, literal
 from ...index.labels import Labels
 from ...knowledge.opened import OpenGraph
 from ...planner.rank.examples import examples_file
+from ...query import ir
 from ...query.findings import says_nothing
 from ...query.parsing import parse_query
 
@@ -162,6 +163,10 @@ class Sketch(OpenGraph):
     def begin_question(self) -> None:
         """Allow this thread a few more trials on the members."""
         self._thread.trials = 0 if self.is_whole else _LIVE_TRIALS
+
+    def as_sent(self, query: ir.Query) -> ir.Query:
+        """Return a query with each pattern at its member."""
+        return self.placer.place(query)
 
     def run(self, sparql: str, timeout: float | None = None) -> Result:
         """Return a query's result on the samples or, if that is nothing, on the members."""

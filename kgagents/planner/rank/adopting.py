@@ -7,11 +7,14 @@ __all__ = ['twin_of', 'with_other_name', 'as_its_things']
 
 # %% ../../../nbs/planner/rank/08_adopting.ipynb #2580c6f7
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from operator import or_
 
+from ...core.errors import QueryError
 from ...knowledge.opened import OpenGraph
+from ..ground.atlas import Atlas
 from ..ground.grounding import Grounding
 from ..operators.columns import SELF, Columns
 from ..operators.plan import Things
@@ -31,23 +34,27 @@ def _constants(query: ir.Query | None) -> set[ir.Iri | ir.Lit]:
     return {node for node in nodes if isinstance(node, ir.Iri | ir.Lit)} - addresses
 
 
-def twin_of(given: Candidate, own: Sequence[Candidate]) -> Candidate | None:
+def twin_of(graph: OpenGraph, given: Candidate, own: Sequence[Candidate]) -> Candidate | None:
     """Return the planner's reading that asks the same as a query from elsewhere."""
+    for same in (one for one in own if one.sparql.strip() == given.sparql.strip()):
+        return same
     arranged = list if isinstance(given.query, ir.Select) and given.query.order_by else set
     rows = arranged(given.result.lexical_rows())
-    alike = (
-        one
-        for one in own
-        if arranged(one.result.lexical_rows()) == rows
-        and given.query
-        and _constants(given.query) <= _constants(one.query)
-    )
-    return next(
-        (one for one in own if one.sparql.strip() == given.sparql.strip()), next(alike, None)
-    )
+    for one in own:
+        if given.query and one.query and arranged(one.result.lexical_rows()) == rows:
+            with suppress(QueryError):  # no federated query can express it
+                if _constants(given.query) <= _constants(graph.as_sent(one.query)):
+                    return one
+    return None
 
 # %% ../../../nbs/planner/rank/08_adopting.ipynb #fb79813f
 _MOST_THINGS = 1000
+
+
+def _kinds(atlas: Atlas, node: ir.Iri | ir.Lit) -> int:
+    if isinstance(node, ir.Iri):
+        return atlas.kind_of.get(node.value, 0)
+    return sum(kind for kind, one in atlas.literal_kinds.items() if node.value in one.inverse.edges)
 
 
 def with_other_name(graph: OpenGraph, after: Candidate, asked: Grounding) -> Candidate | None:
@@ -59,7 +66,7 @@ def with_other_name(graph: OpenGraph, after: Candidate, asked: Grounding) -> Can
         alike = [
             node
             for node in _constants(after.query)
-            if (kind := atlas.kind_of.get(node.value))
+            if (kind := _kinds(atlas, node))
             and (kind & named.kinds or atlas.class_of(kind | named.kinds))
         ]
         if len(alike) == 1:
@@ -69,7 +76,7 @@ def with_other_name(graph: OpenGraph, after: Candidate, asked: Grounding) -> Can
             return replace(after, sparql=sparql, query=query, reading=reading, result=result)
     return None
 
-
+# %% ../../../nbs/planner/rank/08_adopting.ipynb #fe9f27c7
 def as_its_things(after: Candidate, asked: Grounding) -> Candidate:
     """Return a candidate whose plan is the things in its first column, if it has such."""
     terms = tuple(dict.fromkeys(after.result.column())) if after.result.variables else ()
