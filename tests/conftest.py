@@ -27,7 +27,7 @@ def browser():
         pytest.skip("Browser tests need chromium on the PATH.")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=int(os.environ.get("T", 60_000)))
+    expect.set_options(timeout=60_000)
 
     with sync_playwright() as playwright:
         if firefox:  # an ordinary Firefox, through WebDriver BiDi

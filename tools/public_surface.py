@@ -146,9 +146,8 @@ def of_server() -> Entries:
     server = build_app(service)
     for route in server.routes:
         for method in set(getattr(route, "methods", ["WEBSOCKET"])) - {"HEAD"}:
-            yield from [(f"route {method} {route.path}", set())] * (
-                route.path != "/view"
-            )  # the page's own
+            is_public = route.path != "/view"  # the page's own
+            yield from [(f"route {method} {route.path}", set())] * is_public
     described = server.openapi()
     for path, methods in described["paths"].items():
         for method, operation in methods.items():
