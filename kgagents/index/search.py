@@ -28,7 +28,7 @@ from ..graph.terms import Term
 from .items import Catalog, Hit, Item, write_catalog
 from .spelling import NameIndex, write_names
 from ..text.embedding import Embedder, Vectors, load_embedder, optional_embedder
-from ..text.likeness import name_likeness
+from ..text.likeness import typed_likeness
 from ..text.words import normalize
 
 # %% ../../nbs/index/05_search.ipynb #6296b70e
@@ -151,13 +151,18 @@ class SearchIndex:
     ) -> list[tuple[float, str, int]]:
         typos, scores = self._kind != "keyword", list[tuple[float, str, int]]()
         shortlist = (self._options.rerank or _RERANKED) + limit
-        for name in self._names.near(query, shortlist, typos, among):
+        near = self._names.near(query, shortlist, typos, among)
+        best: dict[int, float] = {}
+        likeness = {name: typed_likeness(query, name, typos) for name in near}
+        for name, score in sorted(likeness.items(), key=lambda pair: -pair[1]):
+            # A name is worth at most its likeness, so most need not be looked up.
+            if len(best) >= limit and sum(one > score for one in best.values()) >= limit:
+                break
             bearers = self._catalog.named(name, limit if among is None else -1)
             allowed = (number for number in bearers if among is None or number in among)
-            score = name_likeness(query, name, "typed" if typos else "strict")
-            scores += [
-                (weighed(score, bearers[number]), name, number) for number in islice(allowed, limit)
-            ]
+            for number in islice(allowed, limit):
+                scores.append((weighed(score, bearers[number]), name, number))
+                best[number] = max(best.get(number, 0), scores[-1][0])
         return scores
 
     def _by_meaning(self, query: str, among: set[int] | None) -> list[tuple[float, str, int]]:

@@ -69,7 +69,7 @@ def _lockable(folder: Path) -> Iterator[Path]:
             Path(scratch, file.name).symlink_to(file)
         yield Path(scratch)
 
-
+# %% ../../nbs/index/04_spelling.ipynb #007ffc9e
 class NameIndex:
     """The names that `write_names` stored."""
 
@@ -83,16 +83,30 @@ class NameIndex:
         """Return names that share a word or a beginning with a normalized query."""
         try:
             ways = [way for word in query.split()[:_MAX_WORDS] for way in self._word(word, typos)]
-            whole = self._ways(f"{_script(query)}_whole", query[:80], typos and len(query) > 2)
-            wanted = _any([*ways, *(Query.boost_query(way, 3) for way in whole)])
-            if among is not None:
-                allowed = Query.term_set_query(self._schema, "item", list(among))
-                wanted = wanted.and_must_match(allowed)
-            hits = self._searcher.search(wanted, limit, count=False).hits
-            documents = [self._searcher.doc(address) for _, address in hits]
-            return [(found["latin_whole"] or found["other_whole"])[0] for found in documents]
+            field, start = f"{_script(query)}_whole", query[:80]
+            # For one word, its own search finds every slip but a lost space, at half the cost.
+            is_word = typos and " " not in start and len(start) > 4
+            whole = self._ways(field, start, typos and len(start) > 2 and not is_word)
+            whole += [self._parted(field, start)] if is_word else []
+            found = self._best([*ways, *(Query.boost_query(way, 3) for way in whole)], limit, among)
+            if is_word and len(found) == limit:  # then a whole name with a slip may be crowded out
+                found += self._best(self._ways(field, start, True)[-1:], limit, among)
+            return list(dict.fromkeys(found))
         except (ValueError, IndexError) as error:
             raise damaged(self._folder.parent, error) from error
+
+    def _best(self, ways: list[Query], limit: int, among: Collection[int] | None) -> list[str]:
+        wanted = Query.boolean_query([(Occur.Should, way) for way in ways])
+        if among is not None:
+            wanted = wanted.and_must_match(Query.term_set_query(self._schema, "item", list(among)))
+        hits, read = self._searcher.search(wanted, limit, count=False).hits, self._searcher.doc
+        documents = (read(address) for _, address in hits)
+        return [one.get_first("latin_whole") or one["other_whole"][0] for one in documents]
+
+    def _parted(self, field: str, word: str) -> Query:
+        places = range(1, len(word))
+        names = [f"{word[:at]} {word[at + gone :]}" for at in places for gone in (0, 1)]
+        return Query.boost_query(Query.term_set_query(self._schema, field, names), 3)
 
     def _word(self, word: str, typos: bool) -> list[Query]:
         field = f"{_script(word)}_words"
@@ -116,7 +130,3 @@ class NameIndex:
         if typos:
             ways.append(close(1, False))
         return ways
-
-
-def _any(ways: Iterable[Query]) -> Query:
-    return Query.boolean_query([(Occur.Should, way) for way in ways])
