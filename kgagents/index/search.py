@@ -28,7 +28,7 @@ from ..graph.terms import Term
 from .items import Catalog, Hit, Item, write_catalog
 from .spelling import NameIndex, write_names
 from ..text.embedding import Embedder, Vectors, load_embedder, optional_embedder
-from ..text.likeness import typed_likeness
+from ..text.likeness import slip_ceiling, typed_likeness
 from ..text.words import normalize
 
 # %% ../../nbs/index/05_search.ipynb #6296b70e
@@ -149,11 +149,30 @@ class SearchIndex:
     def _by_spelling(
         self, query: str, limit: int, among: set[int] | None
     ) -> list[tuple[float, str, int]]:
-        typos, scores = self._kind != "keyword", list[tuple[float, str, int]]()
-        shortlist = (self._options.rerank or _RERANKED) + limit
-        near = self._names.near(query, shortlist, typos, among)
+        typos, shortlist = self._kind != "keyword", (self._options.rerank or _RERANKED) + limit
+        likeness: dict[str, float] = {}
+
+        def gather(with_typos: bool) -> None:
+            near = self._names.near(query, shortlist, with_typos, among)
+            likeness.update({n: typed_likeness(query, n, typos) for n in near if n not in likeness})
+
+        # Slips cost most to look for, and cannot beat enough short names that begin with a word.
+        if typos and " " not in query:
+            gather(False)
+            unbeaten = slip_ceiling(query)
+            if sum(score > unbeaten for score in likeness.values()) >= limit:
+                scores = self._borne(likeness, limit, among)
+                if len({number for score, _, number in scores if score > unbeaten}) >= limit:
+                    return scores
+        gather(typos)
+        return self._borne(likeness, limit, among)
+
+    def _borne(
+        self, likeness: dict[str, float], limit: int, among: set[int] | None
+    ) -> list[tuple[float, str, int]]:
+        """Return the items that bear the likest names, each with its score and its name."""
+        scores: list[tuple[float, str, int]] = []
         best: dict[int, float] = {}
-        likeness = {name: typed_likeness(query, name, typos) for name in near}
         for name, score in sorted(likeness.items(), key=lambda pair: -pair[1]):
             # A name is worth at most its likeness, so most need not be looked up.
             if len(best) >= limit and sum(one > score for one in best.values()) >= limit:

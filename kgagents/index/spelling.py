@@ -11,7 +11,9 @@ import os
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from pathlib import Path
+from string import ascii_lowercase
 
 import tantivy
 from tantivy import Occur, Query
@@ -58,6 +60,15 @@ def write_names(folder: Path, names: Iterable[tuple[str, str]]) -> None:
 _MAX_WORDS = 12
 
 
+def _parted(word: str) -> list[str]:
+    return [f"{word[:at]} {word[at + gone :]}" for at in range(1, len(word)) for gone in (0, 1)]
+
+
+def _name_at(searcher: tantivy.Searcher, segment: int, number: int) -> str:
+    document = searcher.doc(tantivy.DocAddress(segment, number))
+    return str(document.get_first("latin_whole") or document["other_whole"][0])
+
+
 @contextmanager
 def _lockable(folder: Path) -> Iterator[Path]:
     """Tantivy writes a lock file even to read, so a read-only folder is opened through links."""
@@ -78,6 +89,7 @@ class NameIndex:
             index = tantivy.Index.open(str(place))
             index.config_reader("manual")  # the files never change, so no thread need watch them
         self._folder, self._schema, self._searcher = folder, index.schema, index.searcher()
+        self._name = lru_cache(1000)(partial(_name_at, self._searcher))
 
     def near(self, query: str, limit: int, typos: bool, among: Collection[int] | None) -> list[str]:
         """Return names that share a word or a beginning with a normalized query."""
@@ -87,10 +99,14 @@ class NameIndex:
             # For one word, its own search finds every slip but a lost space, at half the cost.
             is_word = typos and " " not in start and len(start) > 4
             whole = self._ways(field, start, typos and len(start) > 2 and not is_word)
-            whole += [self._parted(field, start)] if is_word else []
+            whole += self._named(field, _parted(start)) if is_word else []
             found = self._best([*ways, *(Query.boost_query(way, 3) for way in whole)], limit, among)
-            if is_word and len(found) == limit:  # then a whole name with a slip may be crowded out
+            # In a full list, the names that are one letter away may have been crowded out.
+            if len(found) == limit and is_word:
                 found += self._best(self._ways(field, start, True)[-1:], limit, among)
+            elif len(found) == limit and not typos:
+                longer = self._named(field, [start + letter for letter in ascii_lowercase])
+                found += self._best(longer, limit, among)
             return list(dict.fromkeys(found))
         except (ValueError, IndexError) as error:
             raise damaged(self._folder.parent, error) from error
@@ -99,14 +115,11 @@ class NameIndex:
         wanted = Query.boolean_query([(Occur.Should, way) for way in ways])
         if among is not None:
             wanted = wanted.and_must_match(Query.term_set_query(self._schema, "item", list(among)))
-        hits, read = self._searcher.search(wanted, limit, count=False).hits, self._searcher.doc
-        documents = (read(address) for _, address in hits)
-        return [one.get_first("latin_whole") or one["other_whole"][0] for one in documents]
+        hits = self._searcher.search(wanted, limit, count=False).hits
+        return [self._name(address.segment_ord, address.doc) for _, address in hits]
 
-    def _parted(self, field: str, word: str) -> Query:
-        places = range(1, len(word))
-        names = [f"{word[:at]} {word[at + gone :]}" for at in places for gone in (0, 1)]
-        return Query.boost_query(Query.term_set_query(self._schema, field, names), 3)
+    def _named(self, field: str, names: list[str]) -> list[Query]:
+        return [Query.term_query(self._schema, field, name, "basic") for name in names]
 
     def _word(self, word: str, typos: bool) -> list[Query]:
         field = f"{_script(word)}_words"
