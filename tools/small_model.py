@@ -2,8 +2,8 @@
 
     python tools/small_model.py DATA OUT MODEL [WAY...]
 
-A seeded sample of 25 questions of each graph is asked in each way, but only its first 3 of the
-full agent, which takes minutes a question on a CPU. Runs are resumed from OUT.
+A seeded sample of 25 questions of each graph is asked in each way. The full agent gets two steps,
+and still takes a minute or more a question on a CPU. Runs are resumed from OUT.
 """
 
 import sys
@@ -18,7 +18,7 @@ SHORT = {"max_completion_tokens": 160, "model_kwargs": {"temperature": 0}}
 WAYS = {
     "planner": {"model": False},
     "guided": SHORT,
-    "agent": SHORT | {"model_mode": "tools", "max_steps": 2, "limit": 3},
+    "agent": SHORT | {"model_mode": "tools", "max_steps": 2},
 }
 
 
