@@ -159,15 +159,15 @@ class Stages:
     def schema(self, names: Sequence[str], *, whole: bool = False) -> str:
         """Return what a model is told of the question and some members."""
         catalogue, values = self.federation.catalogue, self.relevance.values
-        text = f"Question: {self.question}\n\n{summary(catalogue, names, values)}"
-        text += "".join(f"\n\nConfirmed: {one.question}\n{one.sparql}" for one in self.examples)
+        confirmed = [f"Confirmed: {one.question}\n{one.sparql}" for one in self.examples]
+
+        def told(members: str) -> str:
+            return "\n\n".join([f"Question: {self.question}", members, *confirmed])
+
+        text = told(summary(catalogue, names, values))
         model = None if whole else self.model_for("schema")
         kept = trimming(model, text, catalogue.prefixes(names).expand) if model else None
-        return (
-            f"Question: {self.question}\n\n{summary(catalogue, names, values, kept)}"
-            if kept
-            else text
-        )
+        return told(summary(catalogue, names, values, kept)) if kept else text
 
     def planned(self, choices: Sequence[Choice]) -> list[Draft]:
         """Return the planner's readings in all `choices`, best first."""

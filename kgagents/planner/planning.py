@@ -32,6 +32,7 @@ from kgagents.planner.rank.recalling import (
     recall,
     recall_text,
 )
+from .rank.reranker import load_reranker_ahead
 from .rank.weights import scorer_for
 from .search.readings import all_rules
 from ..query.reading import read_query
@@ -117,6 +118,8 @@ def propose(
     trace, parsed = Trace() if trace is None else trace, parse_question(question)
     if len(parsed.words) > MAX_WORDS:
         return Proposal((), f"The planner reads up to {MAX_WORDS} words. Shorten the question.")
+    if graph.embedder:
+        load_reranker_ahead()
     shown = precedents(graph, question)
     grounding = ground(graph, parsed, after.study if after else None)
     is_new = after is None or stands_alone(grounding)

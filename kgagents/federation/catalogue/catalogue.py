@@ -11,7 +11,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -27,7 +27,7 @@ from kgagents.core.errors import (
 from ...core.files import read_text, write_atomically
 from ...core.settings import Config
 from ...core.watching import progress
-from .host import Host
+from .host import Host, Hosted
 from kgagents.federation.catalogue.inventories import (
     Inventory,
     read_profile,
@@ -44,7 +44,7 @@ from ...graph.endpoint import Endpoint
 from ...graph.guard import replaced, service_targets
 from ...graph.prefixes import Prefixes, invent_prefixes
 from ...graph.profile import Profile
-from ...graph.sample import Sample
+from ...graph.sample import Sample, Statement
 from ...graph.sources import digest
 from ...graph.terms import Result, Term, iri_text, name_from_iri, values_text
 from ...graph.tokens import declared_prefixes, tokenize
@@ -55,22 +55,24 @@ _CONCURRENCY = 8
 
 
 def _profiled(
-    member: Member, client: Endpoint, content: str, config: Config, refresh: bool
+    member: Member, client: Endpoint, host: Host | None, config: Config, refresh: bool
 ) -> Path:
-    if member.is_remote:
-        place: object = client.identity
-    else:
-        place = sorted(map(place_of, member.source))
+    place: object = client.identity
+    content = ""
+    if host and not member.is_remote:
+        place, content = sorted(map(place_of, member.source)), host.fingerprints[member.kg]
     limit = config.member_sample_triples
 
     def sampled() -> Sample:
-        if member.is_remote:
-            find_data(client)
+        if host and not member.is_remote:
+            return Profile(Hosted(host.store, member.kg)).sample(limit)
+        find_data(client)
         return Profile(client).sample(limit)
 
     def write(draft: Path) -> None:
         write_profile(draft, sample or sampled(), member)
-        write_atomically(draft / "dataset.json", json.dumps(client.dataset))
+        if client.dataset:
+            (draft / "dataset.json").write_text(json.dumps(client.dataset), encoding="utf-8")
 
     sample = sampled() if refresh else None
     edition = Edition(
@@ -87,6 +89,7 @@ def _profiled(
 # %% ../../../nbs/federation/catalogue/06_catalogue.ipynb #3b953d8e
 _LINKS = TypeAdapter(tuple[list[Link], dict[str, list[str]]])
 _PROBED = 500
+_KEPT_TRIPLES = 1_000_000
 _FEW = 16
 
 
@@ -188,7 +191,6 @@ class Catalogue:
         return Prefixes(known | invent_prefixes(terms, known, limit=100))
 
     def _profile(self, refresh: Collection[str]) -> None:
-        contents = self.host.fingerprints if self.host else {}
         pool = ThreadPoolExecutor(_CONCURRENCY)
         try:
             futures = {
@@ -196,7 +198,7 @@ class Catalogue:
                     _profiled,
                     one,
                     self.clients[name],
-                    contents.get(name, ""),
+                    self.host,
                     self.config,
                     name in refresh,
                 )
@@ -226,10 +228,14 @@ class Catalogue:
                 asked = values_text("term", terms[start : start + _PROBED])
                 yield from self.run(name, f"SELECT DISTINCT ?term {{ {asked} {triple} }}").column()
 
+        def sample(name: str) -> list[Statement]:
+            return read_sample(self.folders[name])
+
+        # Each sample is needed three times, so all are kept if they fit in memory.
+        limit = self.config.member_sample_triples
+        fits = sum(min(one.triples, limit) for one in self.profiles.values()) < _KEPT_TRIPLES
         with progress("Finding links", None, "step"):
-            found = all_links(
-                self.profiles, lambda name: read_sample(self.folders[name]), probe, self.joins
-            )
+            found = all_links(self.profiles, cache(sample) if fits else sample, probe, self.joins)
         write_atomically(folder / "links.json", _LINKS.dump_json(found))
 
 

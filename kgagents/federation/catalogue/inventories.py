@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ...core.files import read_text, write_atomically
+from ...core.files import read_text
 from .members import Member
 from ...graph.profile import is_vocabulary
 from ...graph.responses import parse_triples, triples_text
@@ -116,9 +116,9 @@ _PROFILE = TypeAdapter(Inventory)
 
 
 def write_profile(folder: Path, sample: Sample, member: Member) -> None:
-    """Store a member's profile and sample."""
-    write_atomically(folder / SAMPLE_FILE, triples_text(sample.statements).encode(errors="replace"))
-    write_atomically(folder / "profile.json", _PROFILE.dump_json(summarised(sample, member)))
+    """Store a member's profile and sample in a draft of the cache, which is renamed as a whole."""
+    (folder / SAMPLE_FILE).write_bytes(triples_text(sample.statements).encode(errors="replace"))
+    (folder / "profile.json").write_bytes(_PROFILE.dump_json(summarised(sample, member)))
 
 
 def read_profile(folder: Path) -> Inventory:

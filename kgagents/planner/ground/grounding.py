@@ -52,7 +52,8 @@ def _studied(graph: OpenGraph, question: Question) -> Study:
     add_definitions(atlas, asset("planner/definitions.txt"), "definitions.txt")
     if own := graph.options.definitions_file:
         add_definitions(atlas, read_text(Path(own).expanduser()), own)
-    return Study(atlas, Vocabulary(atlas, graph.embedder), gazetteer_of(atlas))
+    vocabulary = Vocabulary(atlas, graph.embedder, None if graph.large else graph.folder)
+    return Study(atlas, vocabulary, gazetteer_of(atlas))
 
 
 def study_of(graph: OpenGraph) -> Study:

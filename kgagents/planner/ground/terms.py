@@ -8,10 +8,13 @@ __all__ = ['Element', 'Features', 'Fit', 'Fits', 'levels', 'Mention', 'Vocabular
 # %% ../../../nbs/planner/ground/07_terms.ipynb #63d54299
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from ...graph.cache import built_once
+from ...graph.sources import digest
 from .atlas import Atlas, Class
 from .english import ENGLISH
 from .question import Question, first, last, places, span
@@ -52,9 +55,12 @@ _WAYS = {"synonym": 0.8, "scale": 0.8, "derived": 0.75, "alias": 0.65, "broader"
 
 
 class Vocabulary:
-    """The names of a graph's classes and relations, and the words that are like theirs."""
+    """The names of a graph's classes and relations, and the words that are like theirs.
 
-    def __init__(self, atlas: Atlas, embedder: Embedder | None) -> None:
+    Their vectors are kept in `folder`, if there is one, for the next process.
+    """
+
+    def __init__(self, atlas: Atlas, embedder: Embedder | None, folder: Path | None) -> None:
         self.atlas, self.embedder = atlas, embedder
         askable = (one for one in atlas.relations if one.view != "schema" or not atlas.is_tabular)
         sides = (side for one in askable for side in (one, one.inverse))
@@ -78,8 +84,14 @@ class Vocabulary:
                     self.commented[word].append(number)
         self.words = sorted(self.users)
         self._alike: dict[str, dict[str, tuple[float, str]]] = {}
-        self._word_vectors = self.embedded(self.words)
-        self.vectors = self.embedded([" ".join(name.words) for _, name, _ in self.entries])
+        texts = [*self.words, *(" ".join(name.words) for _, name, _ in self.entries)]
+        if embedder and folder:
+            place = folder / f"vocabulary-{digest(embedder.model, texts)}"
+            built_once(place, lambda draft: np.save(draft / "vectors", self.embedded(texts)))
+            vectors = np.load(place / "vectors.npy")
+        else:
+            vectors = self.embedded(texts)
+        self._word_vectors, self.vectors = np.split(vectors, [len(self.words)])
 
     def embedded(self, texts: Sequence[str]) -> "np.ndarray[tuple[int, ...], np.dtype[np.float32]]":
         """Return a vector for each text, which is zero with no encoder."""

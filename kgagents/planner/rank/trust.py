@@ -7,12 +7,12 @@ __all__ = ['Weights', 'SHORTLIST', 'weigh', 'chance', 'unplaced', 'matches', 'Ca
            'has_loose_end', 'has_loose_noun', 'evidence', 'mixed', 'signals', 'revised']
 
 # %% ../../../nbs/planner/rank/01_trust.ipynb #e5352322
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit, softmax
 
 from ..ground.question import places
 from ..ground.terms import Features, Mention, levels
@@ -29,9 +29,20 @@ def weigh(features: Features, weights: Weights) -> float:
     return sum(weights.get(feature, 0.0) for feature in features)
 
 
+# scipy has these two, but importing it would add a tenth to the time of a whole `kgagents ask`.
+def _logistic(score: float) -> float:
+    return (1 + math.tanh(score / 2)) / 2
+
+
+def _softmax(scores: Sequence[float]) -> list[float]:
+    best = max(scores, default=0)
+    powers = [math.exp(score - best) for score in scores]
+    return [power / sum(powers) for power in powers]
+
+
 def chance(features: Features, weights: Weights) -> float:
     """Return the probability that a logistic model gives to some evidence."""
-    return float(expit(weigh(features, weights)))
+    return _logistic(weigh(features, weights))
 
 # %% ../../../nbs/planner/rank/01_trust.ipynb #19559066
 def unplaced(scene: Scene, reading: Reading) -> list[int]:
@@ -118,7 +129,7 @@ _SHARES = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93, 0.97, 0.99,
 
 def pooled(cases: Sequence[Case], weights: Weights) -> list[tuple[int, float]]:
     """Return each answer's best case, by its place, and the answer's share; the largest first."""
-    shares = softmax([weigh(case.features, weights) for case in cases]).tolist() if cases else []
+    shares = _softmax([weigh(case.features, weights) for case in cases])
     groups = defaultdict(list)
     for place, case in enumerate(cases):
         groups[case.answer].append(place)
@@ -166,16 +177,17 @@ def evidence(case: Case, share: float, weights: Weights) -> Features:
 # %% ../../../nbs/planner/rank/01_trust.ipynb #ef673483
 def mixed(shares: Sequence[float], fits: Sequence[float], mix: Sequence[float]) -> list[float]:
     """Return the answers' shares once the reranker's `fits` are counted."""
-    return list(map(float, softmax(mix[0] * np.log(shares) + mix[1] * np.array(fits))))
+    return _softmax((mix[0] * np.log(shares) + mix[1] * np.array(fits)).tolist())
 
 
 def signals(
     chances: Sequence[float], share: float, fit: float, fits: Sequence[float]
 ) -> list[float]:
     """Return what the revision goes by: the first two `chances`, and an answer's share and fit."""
-    return [1.0, *logit(np.clip([*chances, share], 1e-4, 1 - 1e-4)), fit, max(fits)]
+    kept = np.clip([*chances, share], 1e-4, 1 - 1e-4)
+    return [1.0, *np.log(kept / (1 - kept)), fit, max(fits)]
 
 
 def revised(given: Sequence[float], weights: Sequence[float]) -> float:
     """Return a logistic model's probability for some signals."""
-    return float(expit(np.dot(given, weights)))
+    return _logistic(float(np.dot(given, weights)))
