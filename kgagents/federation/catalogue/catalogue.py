@@ -90,6 +90,7 @@ def _profiled(
 _LINKS = TypeAdapter(tuple[list[Link], dict[str, list[str]]])
 _PROBED = 500
 _KEPT_TRIPLES = 1_000_000
+_LINK_RULES = 2  # raise it when they change, so that links and sketches are found again
 _FEW = 16
 
 
@@ -131,7 +132,8 @@ class Catalogue:
             ],
             *[self.joins] * (self.joins != Joins()),
         )
-        self.edition = Edition(f"federation-{digest(sorted(self.members))}", self.fingerprint)
+        state = digest(self.fingerprint, _LINK_RULES)
+        self.edition = Edition(f"federation-{digest(sorted(self.members))}", state)
         stored = built_once(self.edition.folder / "links", self._link)
         self.edition.remove_others()
         drop_replaced_profiles([one.parent for one in self.folders.values()], self.edition.folder)

@@ -144,10 +144,12 @@ def all_links(
         for one, other in ((link.source, link.target), (link.target, link.source)):
             rivals[one] = [name for name in rivals.get(one, ()) if name != other]
     links += filter(joins.allows, found)
-    joined = {frozenset([link.source, link.target]) for link in links}
+    linked: dict[str, set[str]] = {member: set() for member in profiles}
+    for link in links:
+        linked[link.source].add(link.target)
+        linked[link.target].add(link.source)
 
-    def is_needed(link: Link) -> bool:
-        is_open = frozenset([link.source, link.target]) not in joined
-        return is_open and link.target not in rivals.get(link.source, ()) and joins.allows(link)
+    def is_allowed(link: Link) -> bool:
+        return link.target not in rivals.get(link.source, ()) and joins.allows(link)
 
-    return [*links, *key_links(profiles, samples, probe, is_needed)], rivals
+    return [*links, *key_links(profiles, samples, probe, linked, is_allowed)], rivals

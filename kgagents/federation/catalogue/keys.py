@@ -154,9 +154,13 @@ def key_links(
     profiles: Mapping[str, Inventory],
     samples: Callable[[str], list[Statement]],
     probe: Probe,
+    linked: Mapping[str, Collection[str]],
     is_allowed: Callable[[Link], bool],
 ) -> Iterator[Link]:
-    """Yield the best link of each property whose values are those of another member's key."""
+    """Yield the best link of each property whose values are those of another member's key.
+
+    `linked` has the members that each one is already known to join.
+    """
     tried = [(member, *one) for member, profile in profiles.items() for one in _tried(profile)]
     keys = _Keys(
         t for _, _, values in tried for t in [*map(folded, values), *_next_numbers(values)]
@@ -173,13 +177,27 @@ def key_links(
                 terms |= set(probe(member, key, spellings))
             for term in sorted(terms, key=repr):
                 keys.add(member, key, term)
+    closeness = {
+        member: min((kinship(member, other) for other in linked[member]), default=0)
+        for member in profiles
+    }
     for member, name, values in tried:
         are_whole = profiles[member].is_whole
+        matches = list(_best(member, name, values, keys))
+        if any(target in linked[member] for target, _, _ in matches):
+            continue  # the values repeat a known link, and mean nothing more
+        if not (_are_words(values) or _next_numbers(values)):
+            # Everyone counts 1, 2, 3. That joins no members who are stranger than their known kin.
+            matches = [
+                one
+                for one in matches
+                if kinship(member, one[0]) >= max(closeness[member], closeness[one[0]])
+            ]
         links = (
             key_link(
                 (member, name, target, key), values, found, are_whole and profiles[target].is_whole
             )
-            for target, key, found in _best(member, name, values, keys)
+            for target, key, found in matches
         )
         yield from sorted(
             filter(is_allowed, links),

@@ -419,7 +419,9 @@ def draw_atlas(graph: OpenGraph, excerpt: Sequence[Statement] | None = None) -> 
     # The W3C's direct mapping of a database.
     columns = sum(name.rpartition("#")[0] in schema.classes for name in triples)
     rows = sum("=" in local_name(str(node)) for node in typed)
-    is_labelled = Role.LABEL in graph.naming.roles.values()
+    labels = (name for name, role in graph.naming.roles.items() if role is Role.LABEL)
+    labelled = {node_of(near) for name in labels for near, _ in triples.get(name, ())}
+    is_labelled = not labelled <= {*triples, *schema.classes}  # the schema's own labels aside
     atlas.is_tabular = not is_labelled and (columns > len(triples) / 2 or rows > len(typed) / 2)
     for name, labels, comment in _spellings(graph, list(triples)):
         sides = [

@@ -37,7 +37,15 @@ from kgagents.planner.operators.plan import (
 )
 from .things import OneOf
 from .totals import Over, Summary, functions
+from .unions import drops_a_side
+from ...text.synonyms import rewordings
 from ...text.words import schema_words, stem
+
+
+def _is_a(step: Relation, noun: tuple[str, ...]) -> bool:
+    """Say whether a column is called by a noun or a synonym, perhaps after its table's name."""
+    said = "".join(step.names[0].words[-2:])
+    return any(said == "".join(one) for one in (noun, *rewordings(noun)))
 
 
 @remembered
@@ -61,9 +69,7 @@ def faces(scene: Scene, kinds: int) -> list[Move]:
             f"face|{step.sort}|unique={step.inverse.is_single}",
         )
         moves.append(scene.move(((step,),), "", 0, -1, features, silent(scene, step)))
-    parts = [
-        step for word in ("first", "last") for step in own if step.names[0].words == (word, "name")
-    ]
+    parts = [step for part in ("first", "last") for step in own if _is_a(step, (part, "name"))]
     if is_row and len(parts) == 2:
         moves.append(scene.move(tuple((step,) for step in parts), "", 0, -1, ("face|full name",)))
     every = [
@@ -392,6 +398,8 @@ def _columns(scene: Scene, item: Item) -> Iterator[Move]:
         ):
             chosen = tuple(dict.fromkeys((*map(Along, face.value), *row.value)))
             if face.mask & (item.mask | row.mask) or cue and cue.mask & (row.mask | order.mask):
+                continue
+            if drops_a_side(things, chosen[0]):
                 continue
             mode = f"output|{sort}|member={bool(face.value)}"
             features = (
