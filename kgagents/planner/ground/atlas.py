@@ -417,12 +417,14 @@ def draw_atlas(graph: OpenGraph, excerpt: Sequence[Statement] | None = None) -> 
     atlas = Atlas(is_whole and graph.is_whole, (schema.type_property, schema.subclass_property))
     atlas.is_served, typed = graph.is_served, _sort_nodes(atlas, triples)
     # The W3C's direct mapping of a database.
-    columns = sum(name.rpartition("#")[0] in schema.classes for name in triples)
+    columns = {name for name in triples if name.rpartition("#")[0] in schema.classes}
     rows = sum("=" in local_name(str(node)) for node in typed)
-    labels = (name for name, role in graph.naming.roles.items() if role is Role.LABEL)
-    labelled = {node_of(near) for name in labels for near, _ in triples.get(name, ())}
+    naming = {name for name, role in graph.naming.roles.items() if role is Role.LABEL} - columns
+    labelled = {node_of(near) for name in naming for near, _ in triples.get(name, ())}
     is_labelled = not labelled <= {*triples, *schema.classes}  # the schema's own labels aside
-    atlas.is_tabular = not is_labelled and (columns > len(triples) / 2 or rows > len(typed) / 2)
+    atlas.is_tabular = not is_labelled and (
+        len(columns) > len(triples) / 2 or rows > len(typed) / 2
+    )
     for name, labels, comment in _spellings(graph, list(triples)):
         sides = [
             [pair for pair in triples[name] if (pair[1].kind == "literal") == side]
