@@ -41,16 +41,19 @@ def compare_planner(graphs: Mapping[int, Path]) -> pd.DataFrame:
                 started = time.perf_counter()
                 answer = kga.ask(graph, case["question"])
                 seconds = time.perf_counter() - started
+                opened_of(graph).run(answer.sparql or "ASK {}")
+                alone = time.perf_counter() - started - seconds
                 gold = opened_of(graph).run(case["sparql"]).lexical_rows()
                 rows += [
-                    (kind, triples, seconds, set(answer.rows) == set(gold))
+                    (kind, triples, seconds, alone, set(answer.rows) == set(gold))
                     for kind in ("all", case["kind"])
                 ]
-    runs = pd.DataFrame(rows, columns=["questions", "triples", "seconds", "right"])
+    runs = pd.DataFrame(rows, columns=["questions", "triples", "seconds", "alone", "right"])
     return runs.groupby(["questions", "triples"]).agg(
         count=("right", "size"),
         accuracy=("right", "mean"),
         median_seconds=("seconds", "median"),
+        final_query_alone=("alone", "median"),
         longest_seconds=("seconds", "max"),
     )
 

@@ -7,6 +7,7 @@ __all__ = ['Candidate', 'Judged', 'judged', 'ignored_words', 'candidate_of', 'ca
 
 # %% ../../../nbs/planner/rank/05_candidates.ipynb #859774c5
 import math
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -44,9 +45,12 @@ from .weights import shipped_model
 from ..search.readings import Reading, evaluate, evaluated, read
 from ...query import ir
 from ...query.compiler import compile_query
+from ...query.findings import says_nothing
 
 _TRIALS, _TRIAL_ROWS = 10, 200
 _ALTERNATIVE_SECONDS = 2.0
+_FAR_BEHIND = 3.0  # in score, which is odds of twenty to one
+_SPARE_SECONDS = {False: 0.25, True: 1.0}  # by whether the graph is on a server
 _FAINT = 0.55
 
 
@@ -92,18 +96,26 @@ def _node(term: Term | None) -> Node | None:
 
 
 def _tried(graph: OpenGraph, scene: Scene, given: Item | None) -> Iterator[Reading]:
+    """Run the best readings. Those far behind get only the time that the others leave spare."""
+    spare, started, lead = _SPARE_SECONDS[graph.is_served], time.monotonic(), -math.inf
     for number, reading in enumerate(read(scene, given=given)[:_TRIALS]):
+        seconds = _seconds(graph, number)
+        if reading.score < lead - _FAR_BEHIND:
+            if time.monotonic() - started > spare:
+                return
+            seconds = min(seconds, spare)
         query = reading.plan.query(Writer(scene.world))
         if isinstance(query, ir.Select):
             query = replace(query, limit=min(query.limit or _TRIAL_ROWS, _TRIAL_ROWS))
         try:
-            result = graph.run(compile_query(query, graph.prefixes), _seconds(graph, number))
+            result = graph.run(compile_query(query, graph.prefixes), seconds)
         except QueryError as error:
             if isinstance(error, EndpointError) or not number:
                 raise
             continue
-        if graph.large and len(result.rows) < _TRIAL_ROWS:  # whole, so not worth another request
+        if len(result.rows) < _TRIAL_ROWS:  # whole, so not worth running again
             scene.results[reading.plan] = result
+        lead = lead if says_nothing(result) else max(lead, reading.score)
         rows: Rows = {tuple(map(_node, row)) for row in result.rows}
         evaluate(scene, reading, rows if result.boolean is None else {(str(result.boolean),)})
         yield reading
