@@ -216,7 +216,7 @@ def test_oxigraph_and_virtuoso_together(tmp_path, expected):
         virtuoso = f"http://127.0.0.1:{http}/sparql?default-graph-uri=urn:bodies"
         while httpx2.get(virtuoso, params={"query": "ASK {}"}, timeout=120).status_code != 200:
             time.sleep(1)
-        client = [next(Path(program).parent.glob("isql*")), f"127.0.0.1:{sql}", "dba", "dba", load]
+        client = [min(Path(program).parent.glob("isql*")), f"127.0.0.1:{sql}", "dba", "dba", load]
         subprocess.run(client, check=True, capture_output=True)
 
         federation = kga.federate({"missions": oxigraph, "bodies": virtuoso})

@@ -295,3 +295,20 @@ def test_a_user_can_define_words(tmp_path):
 def test_follow_ups(demo, follow_up, wanted):
     reading = ask_planner(demo, "Which missions visited Saturn?").follow_up(follow_up).reading
     assert wanted in reading and "Saturn" in reading
+
+
+def test_table_rows_stay_rows_beside_a_column_called_label(tmp_path):
+    def row(table, number, **cells):
+        said = "".join(f" ; <urn:db/{table}#{name}> {cell}" for name, cell in cells.items())
+        return f"<urn:db/{table}/id={number}> a <urn:db/{table}>{said} ."
+
+    bands = [row("band", n, name=f'"{name}"', label='"Decca"') for n, name in enumerate("XY")]
+    people = [("Ann", "Lee", 0), ("Bo", "Kim", 0), ("Cy", "Roy", 1)]
+    singers = [
+        row("singer", n, fname=f'"{first}"', lname=f'"{last}"', band=f"<urn:db/band/id={band}>")
+        for n, (first, last, band) in enumerate(people)
+    ]
+    graph = written(tmp_path, "\n".join(bands + singers))
+    assert ask_planner(graph, "Which band has the most singers?").rows == [("X",)]
+    answer = ask_planner(graph, "What are the full names of the singers?")
+    assert {*answer.rows} == {person[:2] for person in people}
