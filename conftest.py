@@ -5,6 +5,10 @@ import shutil
 import tempfile
 
 
+def pytest_addoption(parser):
+    parser.addoption("--refresh-outputs", action="store_true", help="store what notebooks show")
+
+
 def pytest_configure(config):
     for name in list(os.environ):
         if name.startswith(("KGAGENTS_", "OPENAI_", "ANTHROPIC_", "AZURE_OPENAI_")):

@@ -1,21 +1,23 @@
-"""Run each library notebook in a process of its own, forked from one with the slow imports done.
+"""Run each notebook as a test, which also fails if the outputs that it has kept are stale.
 
-A kernel for each of some hundred notebooks would take most of the suite's time. The tutorials and
-the training do run in real kernels, through nbmake.
+A kernel for each of some hundred notebooks would take most of the suite's time, so a library
+notebook runs in a process forked from one with the slow imports done. Tutorials get real kernels.
 """
 
 from pathlib import Path
 
 import pytest
 
-from tools.notebook_runner import run_notebook
-
-IN_KERNELS = ("training", "tutorials")
+from tools.notebook_outputs import settle
+from tools.notebook_runner import run_in_kernel, run_notebook
 
 
 class Cells(pytest.Item):
     def runtest(self):
-        if failure := run_notebook(self.path):
+        run = run_in_kernel if self.path.parent.name == "tutorials" else run_notebook
+        failure, outputs = run(self.path)
+        refresh = self.config.getoption("--refresh-outputs")
+        if failure := failure or settle(self.path, outputs, refresh=refresh):
             pytest.fail(failure, pytrace=False)
 
     def reportinfo(self):
@@ -27,9 +29,5 @@ class Notebook(pytest.File):
         yield Cells.from_parent(self, name="cells")
 
 
-@pytest.hookimpl(wrapper=True)
 def pytest_collect_file(file_path: Path, parent):
-    collectors = yield
-    if file_path.suffix == ".ipynb" and file_path.parent.name not in IN_KERNELS:
-        return [Notebook.from_parent(parent, path=file_path)]
-    return collectors
+    return Notebook.from_parent(parent, path=file_path) if file_path.suffix == ".ipynb" else None

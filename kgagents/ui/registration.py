@@ -58,6 +58,11 @@ def register() -> None:
         html = shell.display_formatter.formatters["text/html"]
         for kind, function in _DISPLAYS.items():
             html.for_type(kind, partial(_display, function))
+        # For a terminal, and for a git host, which shows no HTML of ours.
+        shell.display_formatter.formatters["text/plain"].for_type(
+            "kgagents.knowledge.answer.Answer",
+            lambda value, printer, _: printer.text(_display("ui.terminal:answer_text", value)),
+        )
     if shell := notebook_shell():
         review = partial(_display, "ui.mapping:display_run")
         shell.display_formatter.ipython_display_formatter.for_type(_MAPPING_RUN, review)
