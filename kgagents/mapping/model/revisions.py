@@ -6,63 +6,20 @@
 __all__ = ['Reviser']
 
 # %% ../../../nbs/mapping/model/04_revisions.ipynb #86d341c7
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ...core.errors import InputError
-from ...core.files import asset
-from ...core.settings import Config
-from ...core.trace import Step, Trace, record
-from ...graph.guard import query_form
-from ...llm.chat import LanguageModel
-from ...llm.loop import Ending, Goal, request
-from ...llm.tools import Arguments, Outcome, Tool
-from ..checks.questions import Probe, terms_in
-from .briefs import ontology_text, parts_text, tables_text, term_line
-from .names import Resolver
+from ...core.trace import Step, record
+from .steps import Desk, revised_entities, revised_links
 from ..plan.choices import terms_of_columns
 from ..plan.confidence import SURE
-from ..plan.options import Scout
+from ..plan.ontology import Ontology
+from ..plan.options import Scout, Steering
 from ..plan.own_terms import with_own_terms
-from ..plan.plans import Check, Choice, Entity, Link, Plan
+from ..plan.plans import Check, Choice, Fault, Plan
 from ..plan.proposals import Proposal
-from ..plan.references import find_references
-from ..tables.overlaps import Inclusion
-from ..tables.profiles import Profile
-from ...text.matcher import words_of
 
 # %% ../../../nbs/mapping/model/04_revisions.ipynb #664e91e0
-class _Question(Arguments):
-    question: str
-    sparql: str | None = None
-
-
-class _SetQuestions(Arguments):
-    """Hand over the questions, each with its ASK query."""
-
-    questions: tuple[_Question, ...]
-
-
-class _SetEntities(Arguments):
-    """Add entities or replace those of the same name, and remove others by name."""
-
-    entities: tuple[Entity, ...] = ()
-    remove: tuple[str, ...] = ()
-
-
-class _SetLinks(Arguments):
-    """Hand over all links."""
-
-    links: tuple[Link, ...]
-
-
-class _SearchTerms(Arguments):
-    """Find classes and properties of the ontology by meaning. Give several texts at once."""
-
-    texts: tuple[str, ...]
-
-
 def _reviewed(plan: Plan, draft: Proposal) -> Proposal:
     """Keep the planner's reasons where a model kept its choice."""
     terms, choices = terms_of_columns(plan), []
@@ -76,210 +33,71 @@ def _reviewed(plan: Plan, draft: Proposal) -> Proposal:
         choices.append(choice)
     return Proposal(plan, tuple(choices))
 
-# %% ../../../nbs/mapping/model/04_revisions.ipynb #5331ff48
+# %% ../../../nbs/mapping/model/04_revisions.ipynb #45c3bbd0
+def _steered(steering: Steering, proposal: Proposal, check: Check) -> Steering:
+    """Favour the terms that a question missed, or drop doubtful ones that broke a check."""
+    terms = {term for fault in check.faults for term in fault.terms}
+    if check.name == "Questions":
+        return replace(steering, wanted={**steering.wanted, **dict.fromkeys(terms, 0.3)})
+    sure = {t for one in proposal.choices if (one.confidence or 1) >= SURE for t in one.terms}
+    return replace(steering, banned=steering.banned | (terms - sure))
+
+
+def _is_about_links(fault: Fault, plan: Plan, ontology: Ontology) -> bool:
+    values = {one.property for entity in plan.entities for one in entity.attributes}
+    known = [ontology.properties.get(term) for term in fault.terms if term not in values]
+    linking = {link.property for link in plan.links}
+    are_links = all(
+        one and (one.iri in linking or (one.kind == "object" and not one.members)) for one in known
+    )
+    return fault.is_about_links or (len(known) == len(fault.terms) > 0 and are_links)
+
+# %% ../../../nbs/mapping/model/04_revisions.ipynb #7fb6ce79
+def _drafted(choices: Sequence[Choice], plan: Plan, ontology: Ontology) -> Step:
+    rows = [
+        [f"{c.table}.{c.column}".rstrip("."), ", ".join(map(ontology.short, c.terms)), c.confidence]
+        for c in choices
+    ]
+    table = {"columns": ["column", "term", "confidence"], "rows": rows}
+    size = f"Entities: {len(plan.entities)}. Links: {len(plan.links)}."
+    return Step("candidates", "Match and align", size, data={"table": table})
+
+
 class Reviser:
-    """`problems` says where a model handed over nothing usable, so that the draft stood."""
+    """Holds the planner's `draft`, and the `scout` that made it."""
 
-    def __init__(
-        self,
-        scout: Scout,
-        profiles: Mapping[str, Profile],
-        inclusions: Sequence[Inclusion],
-        config: Config,
-        models: Mapping[str, LanguageModel],
-        propose: Callable[[Scout], Proposal],
-        trace: Trace,
-    ) -> None:
-        self._scout, self._profiles, self._inclusions = scout, profiles, inclusions
-        self.scout = scout
-        self._config, self._models, self._propose, self._trace = config, models, propose, trace
-        self._questions: list[str] = []
-        self.problems: list[str] = []
-        self.draft = self._planned()
-        if (
-            self._models and self._ontology is not scout.ontology
-        ):  # a model may use the user's own terms too
-            self._scout = Scout(self._ontology, scout.matcher, scout.steering)
+    def __init__(self, desk: Desk, propose: Callable[[Scout], Proposal]) -> None:
+        self.desk, self.scout, self._propose = desk, desk.scout, propose
+        ontology = self._plan()
+        if desk.models and ontology is not self.scout.ontology:  # it may use own terms too
+            desk.scout = Scout(ontology, self.scout.matcher, self.scout.steering)
 
-    def _planned(self) -> Proposal:
-        proposal = self._propose(self.scout)
-        self._ontology = with_own_terms(self.scout.ontology, proposal.plan)
-        self._resolver = Resolver(self._ontology, self._profiles)
-        rows = [
-            [
-                f"{one.table}.{one.column}".rstrip("."),
-                ", ".join(map(self._ontology.short, one.terms)),
-                one.confidence,
-            ]
-            for one in proposal.choices
-        ]
-        table = {"columns": ["column", "term", "confidence"], "rows": rows}
-        size = f"Entities: {len(proposal.plan.entities)}. Links: {len(proposal.plan.links)}."
-        record(self._trace, Step("candidates", "Match and align", size, data={"table": table}))
-        return proposal
-
-    def _search(self, given: _SearchTerms) -> Outcome:
-        found = [
-            iri
-            for words in map(words_of, given.texts[:12])
-            for iri in (*self._scout.classes(words)[:3], *self._scout.properties(words)[:6])
-        ]
-        return Outcome("\n".join(term_line(iri, self._ontology) for iri in dict.fromkeys(found)))
-
-    def _ask(
-        self, role: str, tool: Tool, task: Sequence[str], plan: Plan, check: Check | None
-    ) -> object:
-        used = [term for terms in terms_of_columns(plan).values() for term in terms]
-        references = find_references(self._scout, self._profiles, self._inclusions)
-        parts = [
-            tables_text(self._profiles, references),
-            ontology_text(self._scout, self._profiles, used, role == "links"),
-        ]
-        parts += ["## Questions\n" + "\n".join(self._questions)] * bool(self._questions)
-        if pins := self._scout.steering.pins:
-            parts.append("## The user has decided")
-            for (table, column), term in pins.items():
-                parts[-1] += (
-                    f"\n- {table} {column}: {self._ontology.short(term) if term else 'leave out'}"
-                )
-        if check:
-            faults = "\n".join(f"- {fault.message}" for fault in check.faults[:20])
-            parts.append(f"## Faults\n{asset('prompts/mapping-repair.md').strip()}\n{faults}")
-        is_repairer = check and "repair" in self._config.mapping_roles and "repair" in self._models
-        tools = [replace(tool, stops=True), Tool("search_terms", _SearchTerms, self._search)]
-        ending: Ending[object] = request(
-            self._models["repair" if is_repairer else role],
-            self._config,
-            self._trace,
-            role,
-            asset(f"prompts/mapping-{role}.md").strip(),
-            "\n\n".join([*parts, *task]),
-            Goal(tools, tries=self._config.max_syntax_retries + 1),
-        )
-        if ending.output is None and not check:
-            self.problems.append(
-                f"The model gave no usable {role}, so the planner's stand. {ending.explanation}"
-            )
-        return ending.output
-
-    def _probe(self, one: _Question, source: str) -> Probe:
-        if not one.sparql:
-            return Probe(one.question, None, source, None, "The ontology cannot express it.")
-        sparql = self._ontology.prefixes.declare(one.sparql)
-        if query_form(sparql) != "ASK":
-            raise InputError(f"The query for {one.question!r} is not an ASK query.")
-        for term in terms_in(sparql):
-            self._ontology.term(f"<{term}>", self._ontology.mentioned, "term")
-        return Probe(one.question, sparql, source)
-
-    def questions(self, given: Sequence[str]) -> list[Probe] | None:
-        """Return a model's queries for the questions, or for its own; `None` without a model."""
-        self._questions = [f"- {question}" for question in given]
-
-        def accept(sent: _SetQuestions) -> Outcome:
-            if not sent.questions or (given and len(sent.questions) != len(given)):
-                raise InputError(f"Send {len(given) or 'some'} questions.")
-            texts = given or [" ".join(one.question.split()) for one in sent.questions[:20]]
-            asked = [
-                _Question(question=t, sparql=q.sparql)
-                for t, q in zip(texts, sent.questions, strict=False)
-            ]
-            return Outcome(
-                "Done.", output=[self._probe(q, "user" if given else "model") for q in asked]
-            )
-
-        if "questions" not in self._models:
-            return None
-        probes = self._ask(
-            "questions", Tool("set_questions", _SetQuestions, accept), [], self.draft.plan, None
-        )
-        if not isinstance(probes, list):
-            return None
-        bodies = [" ".join((probe.sparql or "").rpartition("ASK")[2].split()) for probe in probes]
-        self._questions = [f"- {p.cq} {body}" for p, body in zip(probes, bodies, strict=True)]
-        return probes
-
-    def _entities(self, plan: Plan, check: Check | None = None) -> Plan:
-        def accept(sent: _SetEntities) -> Outcome:
-            kept = {
-                entity.name: entity for entity in plan.entities if entity.name not in sent.remove
-            }
-            merged = kept | {entity.name: entity for entity in sent.entities}
-            entities = self._resolver.entities(list(merged.values()))
-            links: list[Link] = []
-            for link in plan.links:
-                with suppress(InputError):
-                    links += self._resolver.links([link], entities)
-            return Outcome(
-                "Done.",
-                output=plan.model_copy(update={"entities": entities, "links": tuple(links)}),
-            )
-
-        if "entities" not in self._models:
-            return plan
-        task = [f"## Draft of the entities\n{parts_text(plan.entities, self._ontology)}"]
-        revised = self._ask(
-            "entities", Tool("set_entities", _SetEntities, accept), task, plan, check
-        )
-        return revised if isinstance(revised, Plan) else plan
-
-    def _links(self, plan: Plan, check: Check | None = None) -> Plan:
-        def accept(sent: _SetLinks) -> Outcome:
-            links = self._resolver.links(sent.links, plan.entities)
-            return Outcome("Done.", output=plan.model_copy(update={"links": links}))
-
-        if "links" not in self._models or not plan.entities:
-            return plan
-        bare = [entity.model_copy(update={"attributes": ()}) for entity in plan.entities]
-        task = [
-            f"## Entities, without their attributes\n{parts_text(bare, self._ontology)}",
-            f"## Draft of the links\n{parts_text(plan.links, self._ontology)}",
-        ]
-        revised = self._ask("links", Tool("set_links", _SetLinks, accept), task, plan, check)
-        return revised if isinstance(revised, Plan) else plan
+    def _plan(self) -> Ontology:
+        self.draft = self._propose(self.scout)
+        ontology = with_own_terms(self.scout.ontology, self.draft.plan)
+        record(self.desk.trace, _drafted(self.draft.choices, self.draft.plan, ontology))
+        return ontology
 
     def first(self) -> Proposal:
         """Return the first plan."""
-        return _reviewed(self._links(self._entities(self.draft.plan)), self.draft)
-
-    def _is_about_links(self, plan: Plan, terms: Sequence[str]) -> bool:
-        values = {one.property for entity in plan.entities for one in entity.attributes}
-        known = [self._ontology.properties.get(term) for term in terms if term not in values]
-        linking = {link.property for link in plan.links}
-        return len(known) == len(terms) > 0 and all(
-            one and (one.iri in linking or (one.kind == "object" and not one.members))
-            for one in known
-        )
-
-    def _replanned(self, proposal: Proposal, check: Check) -> Proposal:
-        """Favour the terms that a question missed, or drop doubtful ones that broke a check."""
-        steering, terms = self._scout.steering, {t for f in check.faults for t in f.terms}
-        if check.name == "Questions":
-            steering = replace(steering, wanted={**steering.wanted, **dict.fromkeys(terms, 0.3)})
-        else:
-            sure = {t for c in proposal.choices if (c.confidence or 1) >= SURE for t in c.terms}
-            steering = replace(steering, banned=steering.banned | (terms - sure))
-        if steering == self._scout.steering:
-            return proposal
-        self._scout = self.scout = Scout(self.scout.ontology, self.scout.matcher, steering)
-        self.draft = self._planned()
-        return self.draft
+        plan = revised_entities(self.desk, self.draft.plan, self.draft.choices)
+        return _reviewed(revised_links(self.desk, plan), self.draft)
 
     def repaired(self, proposal: Proposal, check: Check, is_repeat: bool) -> Proposal:
         """Redo the step that a failed check is about; both steps if it has failed before."""
-        if not self._models.keys() & {"entities", "links"}:
-            return self._replanned(proposal, check)
-        if "repair" in self._config.mapping_roles and "repair" not in self._models:
+        desk, plan = self.desk, proposal.plan
+        if not desk.models.keys() & {"entities", "links"}:
+            if (steering := _steered(self.scout.steering, proposal, check)) == self.scout.steering:
+                return proposal
+            self.scout = Scout(self.scout.ontology, self.scout.matcher, steering)
+            self._plan()
+            return self.draft
+        if "repair" in desk.config.mapping_roles and "repair" not in desk.models:
             return proposal
-        plan = proposal.plan
-        about_links = [
-            f.is_about_links or self._is_about_links(plan, f.terms) for f in check.faults
-        ]
+        about_links = [_is_about_links(one, plan, desk.scout.ontology) for one in check.faults]
         if is_repeat or not all(about_links):
-            plan = self._entities(plan, check)
-        is_rewired = plan.links != proposal.plan.links or len(plan.entities) > len(
-            proposal.plan.entities
-        )
-        if is_repeat or any(about_links) or is_rewired:
-            plan = self._links(plan, check)
+            plan = revised_entities(desk, plan, check=check)
+        has_grown = len(plan.entities) > len(proposal.plan.entities)
+        if is_repeat or any(about_links) or has_grown or plan.links != proposal.plan.links:
+            plan = revised_links(desk, plan, check)
         return _reviewed(plan, self.draft)

@@ -29,6 +29,7 @@ from ..checks.questions import wanted_terms
 from ..checks.validation import Shapes, astrea_shapes, read_shapes
 from ..model.revisions import Reviser
 from ..model.roles import cast
+from ..model.steps import Desk, written_questions
 from ..plan.ontology import Ontology, load_rdf, read_ontology
 from ..plan.options import Scout
 from kgagents.mapping.plan.own_terms import (
@@ -228,13 +229,14 @@ def _planned(request: Request, executor: Executor, precedents: Precedents | None
             scout, draft, profiles, find_references(scout, profiles, inclusions), request.language
         )
 
-    proposer = Reviser(scout, profiles, inclusions, config, models, propose, trace)
-    questions = replace(request.questions, written=proposer.questions(request.questions.asked))
+    proposer = Reviser(desk := Desk(scout, profiles, inclusions, config, models, trace), propose)
+    written = written_questions(desk, request.questions.asked, proposer.draft.plan)
+    questions = replace(request.questions, written=written)
     first, folder = proposer.first(), new_folder(request.out)
     proposal, done, attempts = Loop(executor, proposer, tables, profiles, questions, folder).run(
         first
     )
-    if faults := tuple(map(Fault, proposer.problems)):
+    if faults := tuple(map(Fault, desk.problems)):
         done.checks.insert(0, record_check(trace, Check("Model", False, "A step failed.", faults)))
     if own := own_terms(proposal.plan, ontology):
         write_atomically(
