@@ -187,6 +187,33 @@ class Aligner:
                 self.link(table, [_Candidate(quality / 2, start, first, between)])
                 self.link(table, [_Candidate(quality / 2, between, second, end)])
 
+    def link_to_sibling(self, table: str, start: End, end: End, rivals: list[_Candidate]) -> bool:
+        """Follow a property that a column is named after, though its range is only a sibling.
+
+        The rows that a `parent station` refers to are stations, whatever else their table holds.
+        """
+        owner, target = (self.entities[one.entity] for one in (start, end))
+        asked, above = meaning_words(end.columns[0]), self.ontology.above[target.kind]
+        for iri in self.scout.properties(asked, owner.kind)[:1] if asked else ():
+            known, score = self.ontology.properties[iri], self.scout.score(asked, iri)
+            kin = [kind for kind in sorted(known.ranges) if self.ontology.above[kind] & above]
+            is_open = not (
+                start.columns
+                or end.matches
+                or end.columns[1:]
+                or (table, end.columns[0]) in self.scout.steering.pins
+            )
+            is_better = score > 0.9 and all(one.score < 0.7 for one in rivals)
+            if kin and is_open and is_better and not self.ontology.suits(target.kind, known.ranges):
+                name = unused_name(slug(local_name(kin[0])), self.entities, "_")
+                self.entities[name] = Entity(
+                    name=name, table=table, kind=kin[0], key=end.columns, split=end.split,
+                    same_as=target.name,
+                )  # fmt: skip
+                self.link(table, [_Candidate(0.9 * score, start, Hop(iri), end)])
+                return True
+        return False
+
     def add_links(self, table: str) -> None:
         own = [(End(entity=e.name), 0.7 if n else 1.0) for n, e in enumerate(self.of_table(table))]
         ends = [list(self.ends(group)) for group in self.groups(table)]
@@ -194,7 +221,14 @@ class Aligner:
             return
         pairs = [(own, end) for end in ends] if own else zip(ends[:1], ends[1:2], strict=False)
         for starts, targets in pairs:
-            if candidates := self.candidates(table, starts, targets):
+            candidates = self.candidates(table, starts, targets)
+            if (
+                starts
+                and targets
+                and self.link_to_sibling(table, starts[0][0], targets[0][0], candidates)
+            ):
+                continue
+            if candidates:
                 self.link(table, candidates)
             elif starts and targets:
                 self.detour(table, starts[0][0], targets[0][0])

@@ -79,7 +79,6 @@ def _column_choice(
     elif (
         name in layout.uses
         and terms
-        and layout.uses[name]
         and (layout.uses[name][0] or layout.uses[name][1].role != "key")
     ):
         place, slot = layout.uses[name]
@@ -105,9 +104,15 @@ def _column_choice(
         return replace(choice, reason=_why_not(aligner, table, name, [*scores])), {}
     # A term of the same name in another vocabulary says the same, and is no rival.
     label = aligner.scout.ontology.label
+    # Nor is one that another column has, and fits better.
+    taken = {
+        slot.term
+        for other, (_, slot) in layout.uses.items()
+        if other != name and slot.score > scores.get(slot.term, 0)
+    }
     rivals = [
         scores[iri]
-        for iri in scores
+        for iri in scores.keys() - taken
         if words_of(label(iri)) not in map(words_of, map(label, terms))
     ]
     margin = signs["score"] - max(rivals, default=0) * (0.8 if layout.shown else 1)

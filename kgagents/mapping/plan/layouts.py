@@ -14,6 +14,7 @@ from functools import cache
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from .ontology import namespace_of
 from kgagents.mapping.plan.options import (
     THRESHOLD,
     Hop,
@@ -35,12 +36,16 @@ _MAX_NODES, _MAX_ALONG_PATHS = 8, 30
 
 @dataclass(frozen=True)
 class Node:
-    """A class, reached by `hop` from the node at the position `parent`."""
+    """A class, reached by `hop` from the node at the position `parent`.
+
+    It costs `unless_named` more if none of its own columns is named after the hop.
+    """
 
     kind: str
     parent: int | None = None
     hop: Hop | None = None
     cost: float = 0.0
+    unless_named: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -83,11 +88,28 @@ class _Search:
         self.profile, self.columns = profile, columns
         self.votes = self._votes()
         self.relevant = sorted(self.votes, key=lambda kind: -self.votes[kind])[:25]
+        self.own = [
+            below
+            for kind in self.relevant[:10]
+            for below in self.ontology.below.get(kind, ())
+            if self.ontology.reach(below) > self.ontology.reach(kind) + 1
+        ]
+        self.relevant += [kind for kind in dict.fromkeys(self.own) if kind not in self.relevant][:5]
         self.named: dict[str, float] = {}
+        self.naming = {column.name: set[str]() for column in columns}
         for column in columns:
             for iri, score in self._links_named(column):
+                self.naming[column.name] |= {iri} if score > 0.45 else set()
                 if score > max(0.45, self.named.get(iri, 0)):
                     self.named[iri] = score
+
+    def meaning(self, term: str) -> str:
+        """Terms of one name in several vocabularies say the same."""
+        return " ".join(words_of(self.ontology.label(term))) + "?" * (term in self.ontology.classes)
+
+    def _homeliness(self, kind: str) -> float:
+        """Of classes that fit alike, the ontology's own is meant."""
+        return 0.003 * min(self.ontology.reach(kind), 6)
 
     def _links_named(self, column: Column) -> Iterator[tuple[str, float]]:
         asked = header_words(column.name)
@@ -111,7 +133,8 @@ class _Search:
             if pin := self.scout.steering.pins.get((column.table, column.name)):
                 (best if pin in self.ontology.classes else scores)[pin] = 5.0
             for iri, score in scores.items():
-                for kind in self.ontology.properties[iri].domains:
+                known = self.ontology.properties[iri]
+                for kind in known.domains or known.users:
                     best[kind] = max(best[kind], score)
             for kind, score in sorted(best.items()):
                 votes[kind] += max(score - 0.25, 0)
@@ -186,12 +209,19 @@ class _Search:
             for place in range(len(nodes)):
                 slots = [s for s in self.slots(nodes, place, column) if s.score > THRESHOLD]
                 as_key = max((slot.score for slot in slots if slot.role == "key"), default=0)
-                for slot in sorted(slots, key=lambda slot: slot.score):
+                usual = self.scout.vocabularies(nodes[place].kind)
+                for slot in sorted(
+                    slots, key=lambda s: s.score + 0.03 * usual.get(namespace_of(s.term), 0)
+                ):
                     if slot.role == "value" and slot.score > 0.6:
                         slot = replace(slot, score=max(slot.score, as_key + 0.01))
                     # A property takes one column in each language; flags do not compete.
                     is_shared = slot.role == "class" or slot.reason == "Pinned."
-                    seat = place, slot.term, column.name if is_shared else language_in(column.name)
+                    seat = (
+                        place,
+                        self.meaning(slot.term),
+                        column.name if is_shared else language_in(column.name),
+                    )
                     offers[row, seat] = place, slot
         seats = list(dict.fromkeys(seat for _, seat in offers))
         gains = np.zeros((len(self.columns), len(seats)))
@@ -202,6 +232,16 @@ class _Search:
         uses = {self.columns[row].name: offers[row, seats[seat]] for row, seat in pairs}
         earned = sum(gains[pair] for pair in pairs) - sum(node.cost for node in nodes)
         earned -= 0.15 * sum(not self.ontology.classes[node.kind].is_described for node in nodes)
+        earned -= sum(
+            node.unless_named
+            for place, node in enumerate(nodes)
+            if node.hop
+            and node.unless_named
+            and not any(
+                owner >= place and node.hop.property in self.naming[name]
+                for name, (owner, _) in uses.items()
+            )
+        )
         return Layout(nodes, uses, float(earned + bonus - self._clashes(uses)))
 
     def _clashes(self, uses: Mapping[str, tuple[int, Slot]]) -> float:
@@ -213,8 +253,8 @@ class _Search:
             if place in keys and slot.role == "value" and not self.profile.fixes(keys[place], name)
         )
 
-    def _node(self, nodes: Sequence[Node], parent: int, kind: str) -> Node | None:
-        """Return the best way to add a class below a node. A guess among many ways costs more."""
+    def _node(self, nodes: Sequence[Node], parent: int, kind: str) -> list[Node]:
+        """Return the best ways to add a class below a node. A guess among many ways costs more."""
         hops, label = self.scout.hops(nodes[parent].kind, kind), words_of(self.ontology.label(kind))
         ranked = []
         for hop, sureness in hops[:30]:
@@ -222,14 +262,14 @@ class _Search:
             named = max(self.named.get(hop.property, 0), own)
             rivals = sum(h.is_forward == hop.is_forward and s > sureness - 0.05 for h, s in hops)
             doubt = 0.05 + 0.1 * min(rivals - 1, 4)
-            sureness -= 0.5 * bool(self.ontology.properties[hop.property].datatypes)
-            ranked.append(
-                (0.3 * (1 - min(sureness, 1)) + doubt * (1 - min(named, 1)), sureness, hop)
-            )
-        cost, sureness, hop = min(ranked, key=lambda way: way[0], default=(0, 0, Hop("")))
-        return (
-            Node(kind, parent, hop, 0.02 + 0.08 * bool(parent) + cost) if sureness > 0.5 else None
-        )
+            sureness -= 0.5 * (self.ontology.properties[hop.property].kind == "any")
+            cost = 0.02 + 0.08 * bool(parent) + 0.3 * (1 - min(sureness, 1))
+            cost += doubt * (1 - min(named, 1)) - self._homeliness(kind)
+            ranked.append((Node(kind, parent, hop, cost, doubt * (named - own)), sureness))
+        ranked.sort(key=lambda way: way[0].cost)
+        # A link that is named after a column is of no use if that column goes elsewhere.
+        surest = sorted(ranked, key=lambda way: way[0].cost + way[0].unless_named)
+        return [node for node, sureness in dict.fromkeys(ranked[:2] + surest[:1]) if sureness > 0.5]
 
     def extensions(self, nodes: tuple[Node, ...]) -> Iterator[tuple[Node, ...]]:
         named = [known for known in self.scout.linking if known.iri in self.named]
@@ -237,8 +277,8 @@ class _Search:
             for kind in self.relevant:
                 if self.ontology.suits(kind, [one.kind for one in nodes]):
                     continue
-                if child := self._node(nodes, parent, kind):
-                    yield (*nodes, child)
+                if children := self._node(nodes, parent, kind):
+                    yield from ((*nodes, child) for child in children)
                 elif parent == 0:
                     yield from self._through(nodes, kind)
             for known in named:
@@ -246,13 +286,17 @@ class _Search:
                 cost = (
                     0.02 + 0.12 * bool(parent) + 0.3 * (1 - fit) + 0.1 * (1 - self.named[known.iri])
                 )
-                cost += 0.2 * bool(known.datatypes)  # plain text would do
+                cost += 0.2 * (known.kind == "any")  # plain text would do
                 narrower = [k for k in self.relevant[:8] if self.ontology.is_a(k, known.ranges)]
                 for kind in (
                     [*sorted(known.ranges)[:3], *narrower] if fit and not known.members else ()
                 ):
                     child = Node(
-                        kind, parent, Hop(known.iri), cost + 0.005 * (kind not in known.ranges)
+                        kind,
+                        parent,
+                        Hop(known.iri),
+                        cost + 0.005 * (kind not in known.ranges) - self._homeliness(kind),
+                        0.3,
                     )
                     if all((one.parent, one.hop) != (parent, child.hop) for one in nodes):
                         yield (*nodes, child)
@@ -342,6 +386,7 @@ def best_layout(
     precedents: Precedents | None = None,
     doubted: Collection[str] = (),
     refused: Collection[str] = (),
+    root: str | None = None,
 ) -> Layout:
     """Return the layout of a table, without the `doubted` columns and the `refused` classes.
 
@@ -357,19 +402,25 @@ def best_layout(
         precedents.roots if precedents else {},
     )
     named = scout.classes(words := table_words(profile.name))[:6]
-    kinds = [kind for kind in (*named, *search.relevant, *shown) if kind not in refused] or named
+    hinted = (*named, *search.relevant, *search.own, *shown)
+    kinds = [kind for kind in dict.fromkeys(hinted) if kind not in refused] or named
     is_named = scout.score(words, named[0]) > 0.8
     if not is_named and any(
         sum(bool(search.ways(k, c.name, False)) for c in columns) > 1 for k in shown
     ):
         kinds = [kind for kind in shown if kind not in refused] or kinds
     is_pinned = any(scout.steering.pins.get((profile.name, name)) for name in profile.columns)
-    if pin := scout.steering.pins.get((profile.name, "")):
+    if pin := scout.steering.pins.get((profile.name, "")) or root:
         kinds = [pin]
     elif is_pinned and is_named:  # one column does not say what the rows are
         kinds = [kind for kind in kinds if scout.ontology.suits(kind, named[:1])] or kinds
+    # Where the table's name says nothing, the ontology's own classes go before imported ones.
+    own = 0.15 * (scout.score(words, named[0]) < 0.5 and not shown)
     bonuses = {
-        kind: _bonus(scout, profile, kind, foreign) + 0.5 * shown.get(kind, 0) for kind in kinds
+        kind: _bonus(scout, profile, kind, foreign)
+        + 0.5 * shown.get(kind, 0)
+        + own * min(scout.ontology.reach(kind), 2)
+        for kind in kinds
     }
     roots = [search.assign((Node(kind),), bonus) for kind, bonus in bonuses.items()]
     roots.sort(key=lambda layout: -layout.score)

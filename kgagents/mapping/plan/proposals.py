@@ -53,8 +53,12 @@ class Planning:
             frozenset(self.refused[table]),
         )
         if (key := (table, *foreign.items(), ruled_out)) not in self._layouts:
-            self._layouts[key] = best_layout(
-                self.scout, self.profiles[table], foreign, self.precedents, *ruled_out
+            # Leaving out a doubtful column takes nothing from the evidence for the class.
+            whole = self._layouts.get((table, *foreign.items(), (frozenset(), ruled_out[1])))
+            given = self.scout, self.profiles[table], foreign, self.precedents, *ruled_out
+            found = best_layout(*given, whole and whole.nodes[0].kind)
+            self._layouts[key] = (
+                replace(found, lead=whole.lead, others=whole.others) if whole else found
             )
         return self._layouts[key]
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .options import Scout, header_words, language_in
+from .options import NAME_WORDS, Scout, header_words, language_in
 from ..tables.overlaps import Inclusion, agreement
 from ..tables.profiles import KEY_WORDS, Column, Profile
 from ...text.matcher import Words
@@ -80,6 +80,9 @@ def _strength(scout: Scout, inclusion: Inclusion, profiles: Mapping[str, Profile
         )
     if child.table == parent.table and child.filled == parent.filled and child.is_unique:
         return 0.0
+    rest = [word for word in header_words(child.name) if word not in header_words(child.table)]
+    if child.is_unique and " ".join(rest) in NAME_WORDS:
+        return 0.0  # a row's own name, which another table may well repeat
     by_property = _by_property(scout, child, parent)
     is_key = (parent.name,) == profiles[parent.table].key
     # A name that says where it points outweighs a few dangling values.
