@@ -49,7 +49,7 @@ class Property(Named):
     """Several `domains` or `ranges` are alternatives, and none means any. All are inherited.
 
     `members` are the values that the ontology lists; with `is_closed`, there are no others.
-    A `is_minor` property is deprecated, or only mentioned. `users` are classes that it is meant for.
+    A `is_minor` property is deprecated, or only mentioned. It is meant for its `users`.
     """
 
     kind: Literal["object", "data", "any"] = "any"
@@ -354,7 +354,7 @@ def load_rdf(locations: Sequence[str], config: Config) -> tuple[pyoxigraph.Store
 
 
 def read_ontology(store: pyoxigraph.Store, declared: Mapping[str, str]) -> Ontology:
-    """Return the ontology in a store. Labels, aliases and comments are properties of any that uses them."""
+    """Return the ontology in a store. Labels, aliases and comments count if it uses them."""
     triples = _Triples(store)
     kinds, names = _terms(triples)
     if not kinds:
