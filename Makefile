@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install -q $(addprefix -c ,$(CONSTRAINTS))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo lab test test-grisp test-llama test-morph test-virtuoso reports lint exported edit outputs
-.PHONY: test-firefox scale scale-endpoints test-release test-versions site surface samples constraints planner
+.PHONY: test-firefox scale scale-endpoints test-release test-versions site reference surface samples constraints planner
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -67,6 +67,9 @@ site: .venv/.dev  ## Render the manual and the notebooks into _site; needs quart
 
 surface: .venv/.dev  ## Promise to keep what has become public
 	$(BIN)/python tools/public_surface.py
+
+reference: .venv/.dev  ## Write docs/reference.md from the code
+	$(BIN)/python -m tools.reference
 
 samples: .venv/.dev  ## Write the missing samples of stored formats
 	$(BIN)/python tools/stored_samples.py

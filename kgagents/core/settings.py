@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['IndexKind', 'Signal', 'Stage', 'Preset', 'FunctionSet', 'Texts', 'Settings', 'SearchOptions', 'TaskOptions',
-           'GraphConfig', 'Price', 'Role', 'Speech', 'ServerConfig', 'Config']
+           'GraphConfig', 'Price', 'Role', 'Speech', 'ServerConfig', 'ModelSettings', 'AgentSettings', 'GraphSettings',
+           'FederationSettings', 'MappingSettings', 'Config']
 
 # %% ../../nbs/core/05_settings.ipynb #50c79809
 import re
@@ -69,61 +70,102 @@ class SearchOptions(Settings):
     """How one index is searched. What is `None` is as the index was built."""
 
     embedding_model: str | None = None
+    """The encoder of this index, in place of the general one."""
     min_score: Annotated[float, Field(ge=-1, le=1)] | None = None
+    """The least cosine that counts as a match by meaning."""
     rerank: PositiveInt | None = None
+    """How many candidates are scored in full: 100 by spelling, 2,000 by meaning."""
     exact: bool | None = None
+    """Compare all vectors. If false, shortlist by their signs first."""
 
-
+# %% ../../nbs/core/05_settings.ipynb #c1ccdb1d
 class TaskOptions(Settings):
     """The options of one task. `context` is in rows of a table, or characters of a text."""
 
     know_before_annotate: bool = True
+    """The model can link only IRIs that it was shown."""
     context: NonNegativeInt | None = None
+    """Rows around a doubtful cell (1), or characters around a window of text (all)."""
     show_state_after_annotate: bool | None = None
+    """Show the model all its links after each change. By default, only for text."""
     doubt_threshold: Annotated[float, Field(ge=0)] = 0.8
+    """Links below this confidence go to the model. Above 1, all do."""
     max_questions: PositiveInt = 3
+    """How many wordings are written when a query is described."""
     language: str = "English"
+    """The language in which a query is described."""
 
-
+# %% ../../nbs/core/05_settings.ipynb #dab0c1ac
 class GraphConfig(Settings):
     """How to open one graph. `kg` is its name, and an index set to `None` is not built."""
 
     kg: str | None = None
+    """The name by which the graph is opened and served."""
     source: Texts = ()
+    """Files, folders or the URL of an endpoint."""
     description: str = ""
+    """What a model is told that the graph is about."""
     prefixes: dict[str, str] = {}
+    """More prefixes, besides the files' own. Queries need not declare them."""
     notes_file: str | None = None
+    """A JSON list of notes on this graph, for a model."""
 
     examples_file: str | None = None
+    """Where confirmed answers are kept, in place of the user's data folder."""
     definitions_file: str | None = None
+    """Your own definitions of words, for the planner."""
     format: str | None = None
+    """The syntax, such as `turtle`, where the extension does not tell it."""
     lenient: bool = False
+    """Load a file even if it has invalid IRIs or language tags."""
     allow_hosts: Texts = ()
+    """Hosts that `SERVICE` and remote JSON-LD contexts may reach."""
 
     headers: dict[str, SecretStr] = {}
+    """HTTP headers for an endpoint. They are never shown or stored."""
     params: dict[str, SecretStr] = {}
+    """URL parameters for an endpoint. They are never shown or stored."""
     authentication: Literal["basic", "digest"] = "basic"
+    """How a user name and password are sent to an endpoint."""
     backend: Literal["auto", "qlever", "other"] = "auto"
+    """The kind of server. With `auto`, QLever is recognised by its URL."""
     search_api: str | None = None
+    """The address of a Wikibase's search API."""
 
     entities: IndexKind | None = "auto"
+    """The kind of index for things, or `None` for no index."""
     properties: IndexKind | None = "auto"
+    """The kind of index for properties."""
     classes: IndexKind | None = "auto"
+    """The kind of index for classes."""
     literals: IndexKind | None = "auto"
+    """The kind of index for values."""
     label_properties: Texts = ()
+    """Properties that name things, best first. By default they are found by their names."""
     languages: Texts = ("en",)
+    """Preferred languages of labels."""
 
     # Preparation
     folder: str | None = None
+    """A prepared folder, which has the data of the indices."""
     preset: Preset | None = None
+    """Ready-made preparation for a well-known endpoint."""
     type_property: str = "rdf:type"
+    """The property from a thing to its class, such as `wdt:P31`."""
     subclass_property: str = "rdfs:subClassOf"
+    """The property from a class to its superclass."""
     property_variants: Texts = ()
+    """Prefixes under which one property has several forms, as on Wikidata."""
     unindexed: Texts = ()
+    """Prefixes of IRIs that are left out of the indices."""
     indices: Texts | None = None
+    """Which of a prepared folder's further indices to use. By default, all."""
     search: dict[str, SearchOptions] = {}
+    """How each index is searched, by its name."""
     shapes: bool = True
+    """Offer a model the tool that shows a class's properties."""
     examples: str | None = None
+    """A JSON Lines file of questions with queries, which a model can search."""
 
     @model_validator(mode="before")
     @classmethod
@@ -144,54 +186,83 @@ class GraphConfig(Settings):
                 raise ValueError(f"{name!r} cannot be a prefix: use letters, digits, - and _.")
         return self
 
-# %% ../../nbs/core/05_settings.ipynb #c1ccdb1d
+# %% ../../nbs/core/05_settings.ipynb #c069f16d
 class Price(Settings):
     """What a million tokens cost. Without a price of their own, cached tokens cost as `input`."""
 
     input: NonNegativeFloat
+    """The price of the tokens that are sent."""
     output: NonNegativeFloat
+    """The price of the tokens that the model writes."""
     cached: NonNegativeFloat | None = None
+    """The price of sent tokens that the provider had cached."""
 
 
 class Role(Settings):
     """Who plays one role of the mapping pipeline. The model `planner` is the built-in one."""
 
     model: str | None = None
+    """The model, in place of the general one."""
     temperature: NonNegativeFloat | None = None
+    """Its temperature."""
     timeout: PositiveFloat | None = None
+    """Seconds that it may stay silent."""
 
 
 class Speech(Settings):
     """A speech-to-text model behind OpenAI's transcription API."""
 
     model: str
+    """The model's name."""
     model_endpoint: str | None = None
+    """The service's address."""
     model_api_key: SecretStr | None = None
+    """The service's key."""
 
-
+# %% ../../nbs/core/05_settings.ipynb #a542495a
 class ServerConfig(Settings):
     """How `serve` and `mcp` listen, and their limits. Times are in seconds."""
 
     host: str = "127.0.0.1"
+    """The address to listen on. There is no TLS, so put a proxy before a public one."""
     port: Annotated[int, Field(ge=0, lt=2**16)] = 6789
+    """The port to listen on."""
     token: SecretStr | None = None
+    """If set, each request needs `Authorization: Bearer TOKEN`."""
     allowed_hosts: Texts = ()
+    """Names by which the server is reached, besides loopback's."""
     allowed_origins: Texts = ()
+    """Other sites whose pages may use the server."""
     models: Texts = ()
+    """Models that users can choose, besides the general one."""
     federations: dict[str, str] = {}
+    """Federations to serve: names, each with a catalogue or a folder of members."""
     datasets: dict[str, str] = {}
+    """TEXT2SPARQL dataset IRIs, each with the name of a graph."""
     max_connections: PositiveInt = 10
+    """How many runs, and how many WebSockets, there can be at once."""
     max_time: PositiveFloat = 300
+    """When a model is told to finish."""
     grace_time: Annotated[float, Field(ge=0)] = 120
+    """How much later a run is given up."""
     max_idle_time: PositiveFloat = 300
+    """How long a silent connection is kept."""
     max_request_mb: PositiveFloat = 10
+    """The largest request, in megabytes."""
     rate_limit: PositiveInt | None = None
+    """Runs and queries that one IP address may start within the window."""
     rate_limit_window: PositiveFloat = 60
+    """The length of that window."""
     share: str | None = None
+    """The folder for shared links. Without it, nothing can be shared."""
     max_share_mb: PositiveFloat = 1000
+    """The size of that folder, in megabytes."""
     log_outputs: str | None = None
+    """A JSON Lines file for all inputs and outputs."""
     log_file: str | None = None
+    """The server's log, in place of stderr."""
     speech_to_text: Speech | None = None
+    """The model for dictation."""
 
     @field_validator("token")
     @classmethod
@@ -202,82 +273,167 @@ class ServerConfig(Settings):
             raise ValueError("a token cannot be only space, or hold control characters")
         return token and SecretStr(text)
 
-
-class Config(Settings):
-    """The settings of the library and the command line. Times are in seconds."""
+# %% ../../nbs/core/05_settings.ipynb #a0f0e44e
+class ModelSettings(Settings):
+    """Which chat model is used, and how it is called."""
 
     model: str | None = None
+    """`PROVIDER:NAME`. Without it, the planner answers."""
     model_provider: Literal["openai/responses", "openai/completions", "anthropic"] | None = None
+    """The API to speak, where the provider's usual one is not wanted."""
     model_endpoint: str | None = None
+    """The server's address, where it is not the provider's usual one."""
     model_api_key: SecretStr | None = None
+    """The key, in place of the provider's environment variable."""
     model_kwargs: dict[str, Any] = Field(default={}, repr=False)
+    """Added to each request, over our own fields. `null` removes a field."""
     model_timeout: PositiveFloat = 120
+    """How long a server may stay silent. Unless set, local providers get 1,800."""
     max_completion_tokens: PositiveInt = 8192
+    """The most tokens of one reply."""
     context_tokens: PositiveInt = 100_000
+    """The most tokens of a request and its reply, if the model's window has room."""
     num_retries: NonNegativeInt = 2
+    """Further attempts after a connection error, a timeout, 429 or 5xx."""
     seed: int | None = None
+    """Sent to the APIs that have a seed."""
     tool_choice: Literal["auto", "required"] = "auto"
+    """`required` forces a tool call in each reply, where the API can."""
     parallel_tool_calls: bool = False
+    """Allow several tool calls in one reply."""
     reply_cache: str | None = None
+    """A folder of replies, from which a repeated request is answered."""
     prices: dict[str, Price] = {}
+    """What each model costs, for the reports."""
+
+# %% ../../nbs/core/05_settings.ipynb #5c4d91e9
+class AgentSettings(Settings):
+    """What a model is given for a question, and how long it may work."""
 
     fn_set: FunctionSet = "all"
+    """Which tools the model gets."""
     model_mode: Literal["auto", "tools", "guided"] = "auto"
+    """`tools` lets the model explore, and `guided` only asks its opinion."""
     brief: bool = True
+    """Start the model off with the schema, likely names and the planner's candidates."""
     planner_threshold: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The planner answers if it is at least this sure, and the model otherwise."""
     num_examples: NonNegativeInt = 3
+    """How many examples the model is shown at once."""
     random_examples: bool = False
+    """Let the model draw examples at random, in place of searching them."""
     force_examples: str | None = None
+    """The name of a graph whose examples are shown before the first step."""
     task_kwargs: dict[TaskName, TaskOptions] = {}
+    """The options of each task, by its name."""
     max_steps: PositiveInt = 100
+    """The most replies for one question."""
     max_time: PositiveFloat | None = None
+    """The most time for one question."""
     show_limits: bool = True
+    """End each tool result with the budget that is used and left."""
     max_loops: NonNegativeInt = 1
+    """How many repeated calls get a warning before the run is stopped."""
     know_before_use: bool = False
+    """Refuse any query with IRIs that the model was never shown."""
     know_before_answer: bool = True
+    """Send back a final query with such IRIs."""
     feedback: bool = False
+    """Let a fresh model call review the answer."""
     max_feedbacks: NonNegativeInt = 2
+    """How often a review can resume the run."""
     notes_file: str | None = None
+    """A JSON list of notes for the model, on all graphs."""
     notes_only_for_feedback: bool = False
+    """Show the notes to the reviewer alone."""
 
     search_k: PositiveInt = 10
+    """Hits on a page of a search."""
     search_max_pages: PositiveInt = 10
+    """Pages of a search."""
     list_k: PositiveInt = 10
+    """Triples on a page of a listing."""
     shape_k: PositiveInt = 30
+    """Properties on a page of a class's shape."""
     result_max_rows: PositiveInt = 10
+    """Rows of a result that the model sees."""
     result_max_columns: PositiveInt = 10
+    """Columns of a result that the model sees."""
+
+# %% ../../nbs/core/05_settings.ipynb #64a77b52
+class GraphSettings(Settings):
+    """The limits of queries, and the graphs that are known by name."""
 
     contact: Annotated[str, Field(pattern=r"^[ -~]{1,200}$")] | None = None
+    """An e-mail address or URL for the User-Agent, which Wikidata asks for."""
     sparql_connection_timeout: PositiveFloat = 6
+    """The most time for connecting to an endpoint."""
     sparql_query_timeout: PositiveFloat = 30
+    """The most time for one query."""
     sparql_result_max_rows: PositiveInt = 1_000_000
+    """The most rows of a result. A larger one is an error, and is never cut."""
     sparql_max_memory_mb: PositiveInt = 4096
+    """The most memory for one query on a local graph, in megabytes."""
 
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    """The sentence encoder: a name on Hugging Face, or a folder."""
     knowledge_graphs: tuple[GraphConfig, ...] = ()
+    """Graphs that can be opened by their names."""
 
     server: ServerConfig = ServerConfig()
+    """How `serve` and `mcp` listen."""
+
+# %% ../../nbs/core/05_settings.ipynb #e563dcdc
+class FederationSettings(Settings):
+    """How a federation's members are sampled, chosen and asked."""
 
     member_sample_triples: PositiveInt = 50_000
+    """A member up to this size is read whole, and a larger one is sampled."""
     federation_engine: SecretStr | None = None
+    """A federating endpoint, such as Fuseki, to run queries in place of ours."""
     federation_mode: Literal["pipeline", "baseline", "discovery"] = "pipeline"
+    """`baseline` has a model write the query in one go; `discovery` only picks members."""
     discovery_signals: tuple[Signal, ...] = get_args(Signal)
+    """The evidence by which members are chosen."""
     model_stages: tuple[Stage, ...] = ("selection", "builder", "validator")
+    """The stages that a named model does."""
     discovery_batch_size: PositiveInt = 20
+    """How many members a model is shown at once."""
     discovery_batches: PositiveInt = 6
+    """How many such batches it is shown."""
     discovery_tries: PositiveInt = 6
+    """The most replies for choosing members."""
     summary_tries: PositiveInt = 9
+    """The most replies for trimming their schema."""
     builder_tries: PositiveInt = 6
+    """The most replies for writing the query."""
     max_refinements: NonNegativeInt = 9
+    """How often a doubtful result may lead back to an earlier stage."""
+
+# %% ../../nbs/core/05_settings.ipynb #cc2ff41c
+class MappingSettings(Settings):
+    """How tables become a graph."""
 
     base_iri: str = "https://example.org/resource/"
+    """Things are named `BASE/Class/key`."""
     mapping_roles: dict[Literal["questions", "entities", "links", "repair"], Role] = {}
+    """A model of its own for any step."""
     mapping_sample_rows: PositiveInt = 2000
+    """About how many rows of each table an attempt is tried on."""
     max_syntax_retries: NonNegativeInt = 3
+    """Further replies, at each step, after one that cannot be used."""
     max_logic_retries: NonNegativeInt = 3
+    """Repairs after a check of the mapping's logic or its things fails."""
     max_shacl_retries: NonNegativeInt = 2
+    """Repairs after the SHACL check fails."""
     max_question_retries: NonNegativeInt = 2
+    """Repairs after a competency question fails."""
     astrea_url: SecretStr | None = None
+    """An Astrea service, to which the ontology is sent for its shapes."""
+
+# %% ../../nbs/core/05_settings.ipynb #aa2bd42a
+class Config(MappingSettings, FederationSettings, GraphSettings, AgentSettings, ModelSettings):
+    """The settings of the library and the command line. Times are in seconds."""
 
     # A chat model that was given as an object. `model` then holds the name of its class.
     _own_model: Any = None
