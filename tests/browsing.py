@@ -3,6 +3,7 @@
 import json
 import os
 import queue
+import tempfile
 from pathlib import Path
 
 MOUNT = """async ([script, style, state]) => {
@@ -57,6 +58,15 @@ def ask(place, question, model=None):
 
 
 def exported(place):
+    """Press Export CSV, and return the text of the file."""
+    if os.environ.get("FIREFOX"):  # it tells Playwright of no download
+        file = Path(tempfile.gettempdir(), "Downloads", "result.csv")
+        file.unlink(missing_ok=True)
+        button(place, "Export CSV").click()
+        for _ in range(600):
+            if not (file.exists() and file.stat().st_size):
+                place.page.wait_for_timeout(100)
+        return file.read_text("utf-8-sig")
     with place.page.expect_download() as download:
         button(place, "Export CSV").click()
     return Path(download.value.path()).read_text("utf-8-sig")

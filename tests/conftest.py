@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 
 import pytest
 
@@ -32,6 +33,7 @@ def browser():
     with sync_playwright() as playwright:
         if firefox:  # an ordinary Firefox, through WebDriver BiDi
             options = {"channel": "moz-firefox", "firefox_user_prefs": OFFLINE_FIREFOX}
+            options["env"] = os.environ | {"HOME": tempfile.gettempdir()}  # for its downloads
             launched = playwright.firefox.launch(executable_path=shutil.which(firefox), **options)
         else:
             launched = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
@@ -50,7 +52,8 @@ def page(browser):
 
     with browser.new_context() as context:
         opened = context.new_page()
-        opened.on("pageerror", faults.append)
+        opened.on("pageerror", lambda fault: faults.append(fault))
         opened.on("request", check)
         yield opened
-    assert faults == []
+    # Firefox counts a WebSocket that is refused or given up as an error of the page.
+    assert [one for one in faults if " ws://" not in str(one)] == []

@@ -48,7 +48,7 @@ def lab(browser, folder):
         page, faults = context.new_page(), []
         page.goto(f"http://127.0.0.1:{port}/doc/tree/test.ipynb?token=test")
         page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.isReady")
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda fault: faults.append(fault))
         run_cell(page, 0)
         yield page
         release.set()

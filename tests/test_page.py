@@ -75,10 +75,10 @@ def test_a_conversation_is_kept_and_shared(main, page, server):
     expect(main.get_by_label("Link")).to_be_visible()
     second = main.get_by_label("Link").input_value()
 
+    page.goto(f"{server.url}/docs")
     page.goto(first)
-    page.reload()
     expect(main.locator(".kga-asked")).to_have_text([SATURN, "↳ Only those launched after 1990"])
-    page.goto(second)
+    page.evaluate("link => { location = link }", second)
     expect(main.locator(".kga-turn").nth(2)).to_contain_text("10 rows")
     expect(main.locator(".kga-turn")).to_have_count(4)
 

@@ -16,14 +16,24 @@ from ..federation.federation import Federation, parts_of
 from ..knowledge.answer import Answer, Exchange, Undo
 from ..knowledge.graph import KnowledgeGraph, opened_of
 from ..knowledge.opened import OpenGraph
+from ..planner.ground.grounding import ground
+from ..planner.ground.question import parse_question
 from ..planner.rank import examples
+from ..planner.rank.following import stands_alone
 from ..planner.rank.weights import adaptation_path
 from ..scoring.files import RecordSource
 from ..scoring.questions import Question, read_questions
 
 # %% ../../nbs/api/04_teaching.ipynb #b95ee196
 def _confirmed(graph: OpenGraph, conversation: Sequence[Exchange]) -> Undo:
-    *before, last = (one for one in conversation if one.sparql)
+    answered = [one for one in conversation if one.sparql]
+    # A model does not say which questions stood alone, so the planner's test is used.
+    starts = (
+        at
+        for at in range(len(answered) - 1, 0, -1)
+        if stands_alone(ground(graph, parse_question(answered[at].question)))
+    )
+    *before, last = answered[next(starts, 0) :]
     whole = " ".join(one.question for one in [*before, last])
     undo = examples.restorer(graph, whole)
     examples.remember(graph, [(whole, last.sparql or "")], before[-1].sparql if before else None)

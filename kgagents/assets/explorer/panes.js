@@ -18,12 +18,12 @@ function drawSide(el, classes, app) {
     ({ text, note: figure(size), act: () => app.open({ term: ["iri", iri] }) })));
 
   // One search at a time; whatever was typed meanwhile is searched next.
-  let isSearching = false;
+  let [isSearching, text] = [false, ""];
   box.addEventListener("input", guarded(el, async () => {
     if (isSearching) return;
     isSearching = true;
     try {
-      for (let text = null; text !== box.value; ) {
+      while (text !== box.value) {
         text = box.value;
         const hits = text.trim() ? await app.call("search", text) : null;
         if (!hits) showClasses();

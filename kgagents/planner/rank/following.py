@@ -63,23 +63,35 @@ def _gap(question: Question) -> int | None:
             return at + 1
     return None
 
-
+# %% ../../../nbs/planner/rank/06_following.ipynb #b7c37f8a
+_RELATIVES = ("which", "when", "where")
 _OPENERS = {*"who what which where when how".split(), *ENGLISH["commands"].split(), *_AUXILIARIES}
+
+
+def _may_have_its_noun(question: Question) -> bool:
+    """Say whether it goes like "Which is the largest moon of Saturn?"."""
+    words = [word.lower for word in question.words]
+    return words[:3] in (["which", "is", "the"], ["which", "was", "the"]) and len(words) > 6
 
 
 def refers_back(question: Question) -> bool:
     """Say whether its wording alone shows that a question needs the one before."""
     text = " ".join(word.lower for word in question.words) + " "
     is_continued = text.startswith(tuple(f"{one} " for one in ENGLISH["continuations"].split(", ")))
-    return is_continued or _reference(question) is not None or _gap(question) is not None
+    # In "the year in which they were launched", they are what the question itself is about.
+    at = _reference(question)
+    points = at is not None and not (at > 3 and question.words[at - 1].lower in _RELATIVES)
+    return is_continued or points or not (_gap(question) is None or _may_have_its_noun(question))
 
 
 def stands_alone(grounding: Grounding) -> bool:
     """Say whether a follow-up is a whole question that owes nothing to the one before."""
     question = grounding.question
-    has_subject = any(one.quality > 1 for one in grounding.named) or any(
+    has_name = any(one.quality > 1 for one in grounding.named)
+    has_class = any(
         isinstance(one.element, Class) and one.quality > 0.8 for one in grounding.mentions
     )
+    has_subject = has_class or (has_name and not _may_have_its_noun(question))
     is_opened = any(word.lower in _OPENERS for word in question.words[:2])
     return has_subject and is_opened and not refers_back(question)
 
