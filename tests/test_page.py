@@ -31,7 +31,7 @@ def server(tmp_path_factory):
         settings = {
             "models": ["vllm:m"],
             "share": "shares",
-            "max_request_mb": 1,
+            "max_request_mb": 0.1,
             "federations": {"shards": str(demo_folder() / "shards")},
             "speech_to_text": {"model": "ears", "model_endpoint": f"http://{ears.host}/v1"},
         }
@@ -110,9 +110,9 @@ def test_tables_are_paged_and_exported(main):
     button(main, "Link").click()
     expect(main.locator("mark")).to_have_text(["Voyager 2", "Neptune"])
     photograph(main, "page_linking")
-    main.get_by_label("Question").evaluate("box => { box.value = 'word\\n'.repeat(200000) }")
+    main.get_by_label("Question").evaluate("box => { box.value = 'word '.repeat(22000) }")
     button(main, "Link").click()
-    expect(main.get_by_role("alert")).to_contain_text("1.1 MB, and this server takes 1 MB")
+    expect(main.get_by_role("alert")).to_contain_text("0.105 MB, and this server takes 0.1 MB")
 
 
 def test_graphs_tasks_and_prose(main):
