@@ -10,8 +10,8 @@ from nbformat import NotebookNode
 ROOT = Path(__file__).resolve().parent.parent
 MOST_CHARACTERS = 4000
 _UNSHOWN = re.compile(r"^# ?\| ?(export|hide|default_exp)", re.MULTILINE)
-# An object's address, a duration, or a moment as run folders write it.
-_PASSING = re.compile(r" at 0x[0-9a-f]+|\b\d+(\.\d+)? ?(ms|s)\b(?! ?[\w'])|\d{8}_\d{6}")
+# An object's address, a duration, a moment as run folders write it, or a port that was free.
+_PASSING = re.compile(r" at 0x[0-9a-f]+|\b\d+(\.\d+)? m?s\b|\d{8}_\d{6}|127\.0\.0\.1:\d{5}")
 Outputs = dict[int, list[NotebookNode]]  # by the cell's position
 
 
@@ -39,7 +39,7 @@ def _plain(cell: NotebookNode, outputs: list[NotebookNode]) -> list[NotebookNode
 def _fault(text: str) -> str:
     if len(text) > MOST_CHARACTERS:
         return f"shows over {MOST_CHARACTERS:,} characters"
-    places = (tempfile.gettempdir(), str(ROOT), str(Path.home()) + "/", "127.0.0.1:")
+    places = (tempfile.gettempdir(), str(ROOT), str(Path.home()) + "/")
     if any(place in text for place in places) or _PASSING.search(text):
         return "shows a path, an address or a time"
     return ""

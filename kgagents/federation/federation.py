@@ -158,7 +158,7 @@ class Federation:
         catalogue = self._opened.catalogue
         return f"<Federation: {len(catalogue.members):,} members, {len(catalogue.links):,} links>"
 
-
+# %% ../../nbs/federation/01_federation.ipynb #59413be8
 _REOPENED: dict[bytes, Federation] = {}
 
 

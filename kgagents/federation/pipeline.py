@@ -39,7 +39,7 @@ class _Outcome:
     result: Result
     doubt: str = ""
 
-
+# %% ../../nbs/federation/03_pipeline.ipynb #a46e0af2
 class _Run:
     def __init__(self, stages: Stages) -> None:
         self.stages, self.catalogue, self.trace = stages, stages.federation.catalogue, stages.trace
@@ -149,7 +149,7 @@ class _Run:
                     return outcome
         return None
 
-# %% ../../nbs/federation/03_pipeline.ipynb #a46e0af2
+# %% ../../nbs/federation/03_pipeline.ipynb #16f7d518
 def _answer(
     run: _Run,
     outcome: _Outcome,
@@ -209,7 +209,7 @@ def run_given(federation: Federation, sparql: str | None, trace: Trace) -> Answe
     answer = make_answer(anywhere, sparql, result, trace=trace)
     return replace(answer, endpoints=members_of(query, parts.catalogue))
 
-
+# %% ../../nbs/federation/03_pipeline.ipynb #d059d6b5
 def ask_federation(
     federation: Federation,
     question: str,

@@ -57,7 +57,7 @@ _MARGIN = 0.35
 _SHARPNESS = 8.0
 _READINGS = 3
 
-
+# %% ../../nbs/federation/02_stages.ipynb #5a8e92c0
 @dataclass
 class Stages:
     """The state of one question. It follows up on `after`, and rules out `barred` members."""

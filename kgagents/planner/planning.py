@@ -69,7 +69,7 @@ def _with_example(graph: OpenGraph, recalled: Recalled, own: list[Candidate]) ->
         *(replace(one, confidence=round(one.confidence * (1 - confidence), 3)) for one in rest),
     ]
 
-
+# %% ../../nbs/planner/01_planning.ipynb #a381e9ea
 def _follow_ups(
     graph: OpenGraph, scene: Scene, after: Candidate, limit: int
 ) -> tuple[list[Judged], list[Candidate]]:

@@ -93,7 +93,7 @@ _KEPT_TRIPLES = 1_000_000
 _LINK_RULES = 2  # raise it when they change, so that links and sketches are found again
 _FEW = 16
 
-
+# %% ../../../nbs/federation/catalogue/06_catalogue.ipynb #efce164f
 class Catalogue:
     """Members by name. Those that could not be profiled are in `unavailable`, with the reason."""
 

@@ -120,7 +120,7 @@ def _declared(
             link, is_declared=True, evidence=link.evidence + f": {unlike}" * (not link.share)
         )
 
-
+# %% ../../../nbs/federation/catalogue/08_joins.ipynb #3d22d7ae
 def all_links(
     profiles: Mapping[str, Inventory], samples: Samples, probe: Probe, joins: Joins
 ) -> tuple[list[Link], dict[str, list[str]]]:

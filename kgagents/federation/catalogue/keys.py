@@ -111,7 +111,7 @@ class _Keys:
         kin = self._named.get((text, _words(name), name_words(member)[:1]), {})
         return kin if len(found) > _CROWD else found
 
-
+# %% ../../../nbs/federation/catalogue/07_keys.ipynb #5dbdb9d8
 def _keys_in(profile: Inventory, statements: list[Statement]) -> dict[str, set[Term]]:
     """A key's value tells its subject, but for a few namesakes. One subject may have several."""
     owners: defaultdict[str, defaultdict[Term, set[Term]]] = defaultdict(lambda: defaultdict(set))
@@ -149,7 +149,7 @@ def _best(
         if target != member and is_enough and (is_alike or not is_dense):
             yield target, key, found
 
-
+# %% ../../../nbs/federation/catalogue/07_keys.ipynb #bc42bf56
 def key_links(
     profiles: Mapping[str, Inventory],
     samples: Callable[[str], list[Statement]],

@@ -80,7 +80,7 @@ def _member(name: object, given: object, origin: object) -> Member:
         Member, {"kg": str(name)} | values | {"source": places}, f"{origin}, member {name}"
     )
 
-
+# %% ../../../nbs/federation/catalogue/01_members.ipynb #2aed96bf
 def is_about_joins(key: object, value: object) -> bool:
     """Say whether an entry of a catalogue lists pairs, rather than a member of that name."""
     is_pairs = isinstance(value, list | tuple) and not (

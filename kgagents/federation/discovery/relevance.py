@@ -67,7 +67,7 @@ def _word_weights(question: Question) -> dict[int, float]:
         if word.lower not in FUNCTION_WORDS and not word.lower[0].isdigit()
     }
 
-
+# %% ../../../nbs/federation/discovery/02_relevance.ipynb #816446d9
 class Ranker:
     """Ranks the members of a catalogue."""
 

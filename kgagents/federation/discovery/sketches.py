@@ -66,7 +66,7 @@ def _bridged(catalogue: Catalogue, name: str, link: Link) -> Iterator[Statement]
     wording = catalogue.label(SAME_AS if is_same else str(link.property))
     yield iri(name), iri(RDFS + "label"), literal(wording)
 
-
+# %% ../../../nbs/federation/discovery/04_sketches.ipynb #a08363d8
 def _additions(catalogue: Catalogue, names: Sequence[str]) -> Iterator[Statement]:
     profiles = catalogue.profiles
     for term in {
@@ -183,7 +183,7 @@ class Sketch(OpenGraph):
         except OverBudget:
             return sampled
 
-
+# %% ../../../nbs/federation/discovery/04_sketches.ipynb #4ab5b00c
 class _SketchLabels(Labels):
     def __init__(self, sampled: Labels, live: Labels) -> None:
         vars(self).update(vars(sampled))  # the schema's terms are all in the sample

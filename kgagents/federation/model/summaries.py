@@ -89,7 +89,7 @@ def _join(link: Link, prefixes: Prefixes) -> str:
     )
     return f"the values of {prefixes.shorten(link.property)} in {link.source} are {ending}"
 
-
+# %% ../../../nbs/federation/model/01_summaries.ipynb #def27e14
 def summary(
     catalogue: Catalogue, names: Sequence[str], values: Values, only: Collection[str] | None = None
 ) -> str:

@@ -78,7 +78,7 @@ def _ignores_repeats(query: ir.Query) -> bool:
 
     return all(map(ignores, ir.walk(query, skip=(ir.Service,))))
 
-
+# %% ../../../nbs/federation/queries/03_engine.ipynb #796c31ef
 class _Staging:
     def __init__(
         self,

@@ -81,7 +81,7 @@ def _plain(
 # %% ../../../nbs/federation/queries/02_placement.ipynb #072f8ca8
 _Star = tuple[list[ir.Triple], list[str]]
 
-
+# %% ../../../nbs/federation/queries/02_placement.ipynb #83bff8e7
 class Placer:
     """Places queries among the members `names`."""
 

@@ -93,7 +93,7 @@ def _is_restriction(pattern: ir.Pattern) -> bool:
         for node in ir.walk(pattern)
     )
 
-
+# %% ../../../nbs/federation/queries/01_pushdown.ipynb #401c95d0
 _UNREPEATABLE = ("RAND", "NOW", "UUID", "STRUUID", "BNODE")
 
 

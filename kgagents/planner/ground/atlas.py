@@ -83,7 +83,7 @@ class Class:
     def __repr__(self) -> str:
         return self.names[0].text
 
-
+# %% ../../../nbs/planner/ground/03_atlas.ipynb #9f94cfbc
 @dataclass(eq=False, repr=False)
 class Atlas:
     """A graph as the planner sees it. It `is_tabular` if its nodes are rows with no labels.
@@ -256,7 +256,7 @@ def _sort_nodes(atlas: Atlas, triples: Triples) -> dict[Node, frozenset[str]]:
         atlas.kind_of[one] = kinds[typed.get(one) or leader(places.get(one))]
     return typed
 
-
+# %% ../../../nbs/planner/ground/03_atlas.ipynb #de270419
 def _spellings(graph: OpenGraph, iris: Sequence[str]) -> Iterator[tuple[str, list[str], str]]:
     terms = [spelt_as(graph, value) for value in iris]
     described = graph.labels.of_terms([term for term, _ in terms])
@@ -283,7 +283,7 @@ def _key_names(label: str) -> list[Name]:
         return []
     return [Name(label.lower(), (found[1], "id" if found[2] == "id" else "number"))]
 
-
+# %% ../../../nbs/planner/ground/03_atlas.ipynb #ed42cf9e
 def _relation(
     atlas: Atlas,
     name: str,
@@ -345,7 +345,7 @@ def _translations(
             )
             yield paired(found)
 
-
+# %% ../../../nbs/planner/ground/03_atlas.ipynb #5c643901
 def _find_classes(atlas: Atlas, graph: OpenGraph, typed: dict[Node, frozenset[str]]) -> None:
     direct: defaultdict[str, list[Node]] = defaultdict(list)
     for node, types in typed.items():
@@ -404,7 +404,7 @@ def _name_by_target(atlas: Atlas, link: Relation) -> None:
         ):
             link.names[:] = dict.fromkeys([target.names[0], *link.names])
 
-
+# %% ../../../nbs/planner/ground/03_atlas.ipynb #ac88362c
 def draw_atlas(graph: OpenGraph, excerpt: Sequence[Statement] | None = None) -> Atlas:
     """Return the atlas of a graph's sample, or of an excerpt, with no views yet."""
     schema, triples, is_whole = graph.schema, Triples(), False

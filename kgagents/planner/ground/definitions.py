@@ -69,7 +69,7 @@ def elapsed(unit: str, start: Node, end: Node) -> float:
         sign * (60.0 * int(str(t)[:2]) + int(str(t)[3:5])) for sign, t in ((1, end), (-1, start))
     )
 
-
+# %% ../../../nbs/planner/ground/05_definitions.ipynb #f2f14a94
 def _piece(value: ir.Expression, start: int, length: int) -> ir.Call:
     return ir.call("SUBSTR", ir.call("STR", value), start, length)
 
@@ -108,7 +108,7 @@ def elapsed_in(
         return years
     return call("-", years, call("IF", call("<", _piece(end, 6, 5), _piece(start, 6, 5)), 1, 0))
 
-
+# %% ../../../nbs/planner/ground/05_definitions.ipynb #a6ea506e
 def _spans(atlas: Atlas, unit: str, first: str, last: str, names: list[Name]) -> Iterator[Relation]:
     def moments(word: str) -> list[Relation]:
         words = set(map(stem, next((one for one in groups("moments") if word in one), [word])))
@@ -141,7 +141,7 @@ def _spans(atlas: Atlas, unit: str, first: str, last: str, names: list[Name]) ->
                 written = partial(elapsed_in, unit, (start.values, end.values))
                 yield computed(atlas, [start, end], names, values, partial(elapsed, unit), written)
 
-# %% ../../../nbs/planner/ground/05_definitions.ipynb #6e9a6f15
+# %% ../../../nbs/planner/ground/05_definitions.ipynb #3c1a51d2
 class _Definer:
     def __init__(self, atlas: Atlas) -> None:
         self.atlas = atlas
@@ -192,7 +192,7 @@ class _Definer:
             found.names += [name for name in names if name not in found.names]
             self.known.update({name_stems(word): found for word in words})
 
-
+# %% ../../../nbs/planner/ground/05_definitions.ipynb #e31b3a11
 def add_definitions(atlas: Atlas, text: str, origin: str) -> None:
     """Give an atlas the words that `text` defines, as far as the graph has their parts."""
     definer = _Definer(atlas)

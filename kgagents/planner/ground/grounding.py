@@ -103,7 +103,7 @@ def _without_lesser_namesakes(atlas: Atlas, named: list[Named]) -> list[Named]:
         )
     ]
 
-
+# %% ../../../nbs/planner/ground/09_grounding.ipynb #fcb0a8ad
 def ground(graph: OpenGraph, question: Question, study: Study | None = None) -> Grounding:
     """Return what the words of a question may mean. A large endpoint may be given a `study`."""
     study = (study or _studied(graph, question)) if graph.large else study_of(graph)

@@ -46,7 +46,7 @@ def _unit(names: Sequence[Name], comment: str) -> str | None:
         return None
     return next((stem(word) for word in reversed(words) if stem(word) in UNITS), None)
 
-
+# %% ../../../nbs/planner/ground/02_literals.ipynb #e7fe6c62
 def describe_values(
     terms: Sequence[Term], names: Sequence[Name], comment: str = "", odd: Oddity | None = None
 ) -> Values:

@@ -50,7 +50,7 @@ class Named(NamedTuple):
     quality: float
     features: Features
 
-
+# %% ../../../nbs/planner/ground/08_names.ipynb #5a169aaf
 _MAX_TEXT = 200
 
 
@@ -94,7 +94,7 @@ def _entries(atlas: Atlas) -> Iterator[Entry]:
                 Entry(str(text), term, kinds, "value", uses) for term in atlas.terms[text][:3]
             )
 
-
+# %% ../../../nbs/planner/ground/08_names.ipynb #a087b88c
 def _stand_ins() -> dict[str, list[tuple[str, ...]]]:
     found: defaultdict[str, list[tuple[str, ...]]] = defaultdict(list)
     codes = {" ".join(line[:-2]): line[-2:] for line in groups("country codes")}
@@ -115,7 +115,7 @@ def _stand_ins() -> dict[str, list[tuple[str, ...]]]:
 
 _STAND_INS = _stand_ins()
 
-
+# %% ../../../nbs/planner/ground/08_names.ipynb #5176eb2d
 class Gazetteer:
     """Names by each of their words."""
 
@@ -168,7 +168,7 @@ def gazetteer_of(atlas: Atlas) -> Gazetteer:
     """Return the names and the texts in an atlas."""
     return Gazetteer(_entries(atlas))
 
-# %% ../../../nbs/planner/ground/08_names.ipynb #5a169aaf
+# %% ../../../nbs/planner/ground/08_names.ipynb #a83e128d
 _MAX_WORDS, _MAX_NAMESAKES = 12, 40
 
 
@@ -226,7 +226,7 @@ def _matches(book: Gazetteer, question: Question) -> Iterator[tuple[int, list[in
         if word.text.isupper() and len(word.text) > 1 and word.lower in book.initials:
             yield 1 << start, book.initials[word.lower], "initials", True
 
-
+# %% ../../../nbs/planner/ground/08_names.ipynb #f46fdbab
 def _looks(question: Question, mask: int) -> Features:
     words = [question.words[at] for at in places(mask)]
     has_capitals = any(word.is_capital for word in question.words)
@@ -277,7 +277,7 @@ def _titled(atlas: Atlas, question: Question, entry: Entry, mask: int) -> int:
     )
     return mask | sum(1 << at for at in beside if question.words[at].stem in said)
 
-
+# %% ../../../nbs/planner/ground/08_names.ipynb #7b59b5e2
 def name_mentions(atlas: Atlas, book: Gazetteer, question: Question) -> Iterator[Named]:
     """Yield the likely mentions of things and values."""
     matches = list(_matches(book, question))

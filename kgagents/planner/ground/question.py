@@ -137,7 +137,7 @@ def _moments(text: str, words: Sequence[Word]) -> Iterator[Quantity]:
         hour = int(match[4] or 12) if not match[1] else int(match[1]) % 12 + 12 * (match[3] in "pP")
         yield Quantity("time", f"{hour:02}:{match[2] or match[5] or '00'}", mask_of(match))
 
-
+# %% ../../../nbs/planner/ground/06_question.ipynb #bee8a4fe
 def _number_at(text: str, words: Sequence[Word], at: int) -> Quantity | None:
     word, after = words[at], [one.lower for one in words[at + 1 : at + 3]] + ["", ""]
     digits = re.fullmatch(r"(\d[\d,]{0,24}(?:\.\d+)?)([a-z]*)", word.text.lower())
@@ -171,7 +171,7 @@ def _number_at(text: str, words: Sequence[Word], at: int) -> Quantity | None:
         return Quantity("number", value, span(at, end + 1), unit=words[end].stem)
     return Quantity("number", value, span(at, end), unit=suffix if suffix in UNITS else None)
 
-
+# %% ../../../nbs/planner/ground/06_question.ipynb #10c9de46
 def _quantities(text: str, words: Sequence[Word]) -> list[Quantity]:
     found, taken = [], 0
     numbers = (_number_at(text, words, at) for at in range(len(words)))
@@ -213,7 +213,7 @@ class Question:
         """Return the cues of some kinds."""
         return [cue for cue in self.cues if cue.kind in kinds]
 
-
+# %% ../../../nbs/planner/ground/06_question.ipynb #8dedf03a
 def parse_question(text: str) -> Question:
     """Return all that can be told of a question without a graph."""
     words = split_words(text)

@@ -141,7 +141,7 @@ class Relation:
     def sort(self) -> Sort:
         return self.values.sort
 
-
+# %% ../../../nbs/planner/ground/01_relations.ipynb #a1720ad8
 def bits(mask: int) -> Iterable[int]:
     """Yield each bit that is set."""
     while mask:

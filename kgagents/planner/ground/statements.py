@@ -38,7 +38,7 @@ def is_plumbing(graph: OpenGraph, name: str) -> bool:
     is_kept = name in graph.naming.roles or name in (graph.schema.type_property, _RANK)
     return bool(graph.connection.options) and name.startswith(_PLUMBING) and not is_kept
 
-
+# %% ../../../nbs/planner/ground/12_statements.ipynb #021a2c2b
 def without_plumbing(graph: OpenGraph, said: Sequence[Statement]) -> Sequence[Statement]:
     """Return the triples that the planner is to see."""
     if not graph.connection.options:

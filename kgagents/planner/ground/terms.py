@@ -53,7 +53,7 @@ def _content(words: Sequence[str]) -> tuple[str, ...]:
 
 _WAYS = {"synonym": 0.8, "scale": 0.8, "derived": 0.75, "alias": 0.65, "broader": 0.5}
 
-
+# %% ../../../nbs/planner/ground/07_terms.ipynb #fb23c0ce
 class Vocabulary:
     """The names of a graph's classes and relations, and the words that are like theirs.
 
@@ -110,7 +110,7 @@ class Vocabulary:
             self._alike[word] = found
         return found
 
-
+# %% ../../../nbs/planner/ground/07_terms.ipynb #9e23012a
 def _fit(word: str, other: str, cosine: float) -> tuple[float, str]:
     if stem(word) == stem(other):
         is_plural = word.removesuffix("s") == other.removesuffix("s") or word.endswith("ies")
@@ -172,7 +172,7 @@ def _aligned(words: Sequence[str], at: int, fits: Fits) -> tuple[list[int], list
         found.append(fits[best[1]][word] if best else _NO_FIT)
     return spots, found
 
-
+# %% ../../../nbs/planner/ground/07_terms.ipynb #5308eff2
 def _evidence(
     question: Question, wanted: Sequence[str], owner: Sequence[str], mask: int, found: Sequence[Fit]
 ) -> tuple[int, float, Features]:
@@ -244,7 +244,7 @@ def _proposals(
                 for number in vocabulary.users.get(joined, ()):
                     yield number, span(at, end), 0.9, ("way=joined",)
 
-
+# %% ../../../nbs/planner/ground/07_terms.ipynb #35237556
 def _by_meaning(
     vocabulary: Vocabulary, question: Question
 ) -> Iterator[tuple[int, int, float, Features]]:
@@ -282,9 +282,9 @@ def _lexical(question: Question, mask: int, name: Name, features: Features) -> F
     pair = () if way == "way=same" else (f"pair|{said}|{stem(name.words[-1])}",)
     return (f"{way}|said as {question.shapes[last(mask)]}", *pair)
 
-
-def term_mentions(vocabulary: Vocabulary, question: Question) -> list[Mention]:
-    """Return the likely mentions of classes and relations."""
+# %% ../../../nbs/planner/ground/07_terms.ipynb #79b81e22
+def _word_fits(vocabulary: Vocabulary, question: Question) -> Fits:
+    """Return the schema's words that each word may mean. "Heavy" may mean mass."""
     vocabulary.embedded([word.lower for word in question.words])  # together, which is quicker
     fits = [
         dict(vocabulary.alike(word.lower))
@@ -300,6 +300,15 @@ def term_mentions(vocabulary: Vocabulary, question: Question) -> list[Mention]:
             for word, (fit, _) in vocabulary.alike(noun).items():
                 if fit > 0.79:
                     own[word] = max(own.get(word, (0.0, "")), (0.84 * fit - 0.02 * rank, "scale"))
+    return fits
+
+
+_Ranked = list[tuple[tuple[Element, int], tuple[float, int, Features]]]
+
+
+def _ranked(vocabulary: Vocabulary, question: Question) -> _Ranked:
+    """Return the best name for each element and set of words, the likeliest first."""
+    fits = _word_fits(vocabulary, question)
     best: dict[tuple[Element, int], tuple[float, int, Features]] = {}
     for number, mask, quality, features in [
         *_proposals(vocabulary, question, fits),
@@ -322,11 +331,16 @@ def term_mentions(vocabulary: Vocabulary, question: Question) -> list[Mention]:
         for (one, mask), fit in ranked
         if fit[0] > 0.94 and isinstance(one, Relation) and one.sort == "thing"
     }
-    ranked = [
+    return [
         ((one, mask), fit)
         for (one, mask), fit in ranked
         if fit[0] > 0.9 or isinstance(one, Class) or (one.iris, mask) not in exact
     ]
+
+# %% ../../../nbs/planner/ground/07_terms.ipynb #26d95abe
+def term_mentions(vocabulary: Vocabulary, question: Question) -> list[Mention]:
+    """Return the likely mentions of classes and relations."""
+    ranked = _ranked(vocabulary, question)
     tops: dict[int, float] = {}
     counts: defaultdict[int, int] = defaultdict(int)
     kept = []

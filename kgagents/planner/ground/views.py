@@ -40,7 +40,7 @@ from ...text.words import schema_words
 def _iris(parts: Iterable[Relation]) -> frozenset[str]:
     return frozenset().union(*(part.iris for part in parts))
 
-
+# %% ../../../nbs/planner/ground/04_views.ipynb #fcd5690f
 def either(parts: Sequence[Relation], names: list[Name], view: str) -> Relation:
     """Return the relation that holds where any of `parts` does."""
     leads: defaultdict[int, int] = defaultdict(int)
@@ -83,7 +83,7 @@ def chained(
         Relation(names, view, _iris([first, then]), find, write, leads, then.values, path)
     )
 
-
+# %% ../../../nbs/planner/ground/04_views.ipynb #3b689db4
 def closure(step: Relation, *, with_self: bool = False) -> Relation:
     """Return a relation that has a path, taken any number of times."""
     assert step.path
@@ -118,7 +118,7 @@ def narrowed(atlas: Atlas, relation: Relation, holder: Relation, value: Node) ->
 
     return paired(Relation([], "defined", relation.iris | holder.iris, find, write, relation.leads))
 
-
+# %% ../../../nbs/planner/ground/04_views.ipynb #3b43a67a
 def computed(
     atlas: Atlas,
     sources: Sequence[Relation],
@@ -256,7 +256,7 @@ def _restrictions(atlas: Atlas) -> Iterator[Relation]:
             if not str(name).startswith("_:"):
                 yield from _restricted(atlas, str(name), nodes, filler)
 
-
+# %% ../../../nbs/planner/ground/04_views.ipynb #fb1681da
 def _named_hierarchy(atlas: Atlas) -> None:
     """Hide the blank nodes above a class, which are restrictions and not broader classes."""
     below = atlas.stored.get(atlas.typing[1])
@@ -283,7 +283,7 @@ def only_named(relation: Relation) -> Relation:
     relation.write = filtered
     return relation
 
-
+# %% ../../../nbs/planner/ground/04_views.ipynb #f2c59e0c
 def _shortcuts(atlas: Atlas) -> Iterator[Relation]:
     first, rest = atlas.stored.get(RDF + "first"), atlas.stored.get(RDF + "rest")
     for link in [one for one in atlas.relations if one.sort == "thing" and one.view == "plain"]:
@@ -349,7 +349,7 @@ def _date_parts(atlas: Atlas, date: Relation) -> Iterator[Relation]:
             lambda value: ir.call("xsd:integer", ir.call("SUBSTR", ir.call("STR", value), 6, 2)),
         )
 
-
+# %% ../../../nbs/planner/ground/04_views.ipynb #c514e386
 def _joins(atlas: Atlas) -> Iterator[Relation]:
     """Where no link connects two kinds, a key of one that the other repeats does."""
     columns = defaultdict(list)
@@ -405,7 +405,7 @@ def _roles(atlas: Atlas) -> Iterator[Relation]:
                         "role",
                     )
 
-
+# %% ../../../nbs/planner/ground/04_views.ipynb #17d8bbfc
 def _lengths(atlas: Atlas) -> Iterator[Relation]:
     for one in [one for one in atlas.relations if one.sort == "text" and not atlas.is_tabular]:
         if (noun := one.names[0].text) in (
@@ -440,7 +440,7 @@ def _families(atlas: Atlas) -> Iterator[Class]:
                 "", [Name(noun, (noun,))], types, members, reduce(or_, (p.kinds for p in parts))
             )
 
-
+# %% ../../../nbs/planner/ground/04_views.ipynb #ad5e1135
 _PLUMBING = {RDF + "first", RDF + "rest"} | {
     OWL + name
     for name in """onProperty someValuesFrom allValuesFrom hasValue unionOf intersectionOf oneOf

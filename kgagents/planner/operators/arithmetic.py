@@ -61,7 +61,7 @@ def _calculated(sign: str, left: Any, right: Any) -> list[Node]:  # noqa: ANN401
         return [abs(left - right) if sign == "gap" else left - right]
     return [left * (100 if sign == "%" else 1) / right] if right else []
 
-
+# %% ../../../nbs/planner/operators/14_arithmetic.ipynb #e7c3f5c8
 @dataclass(frozen=True, eq=False)
 class Calculated(Measure):
     """One of `_PHRASES`, worked out from two measures."""
@@ -107,7 +107,7 @@ class Calculated(Measure):
     def noun(self, atlas: Atlas) -> str:
         return _PHRASES[self.sign].format(self.left.noun(atlas), self.right.noun(atlas))
 
-
+# %% ../../../nbs/planner/operators/14_arithmetic.ipynb #8d89981c
 def _combined(scene: Scene, cue: Move, left: Measure, right: Measure) -> Iterator[Move]:
     """Yield what a cue can work out from two values, given in the order in which they were said."""
     sorts, text = {left.values.sort, right.values.sort}, cue.value.text
@@ -240,7 +240,7 @@ def _values(scene: Scene, item: Item) -> list[Move]:
     is_named = isinstance(item.things.conditions[0], OneOf)
     return moves + [count] * (not is_named and not item.things.is_one)
 
-
+# %% ../../../nbs/planner/operators/14_arithmetic.ipynb #303a74a1
 def _answer(
     scene: Scene, label: str, cue: Move, left: Measure, right: Measure, *inner: Move
 ) -> Iterator[Move]:

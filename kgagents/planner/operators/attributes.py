@@ -55,7 +55,7 @@ def walked(
         start = far
     return start, patterns
 
-
+# %% ../../../nbs/planner/operators/07_attributes.ipynb #c1530f24
 def comparable(value: ir.Expression, values: Values) -> tuple[ir.Expression, Patterns]:
     """Return a stored value as it is compared, and the filter that drops ill-formed ones."""
     if values.cast:
@@ -75,7 +75,7 @@ def validity(value: ir.Expression, values: Values) -> ir.Expression:
         return ir.call("ISNUMERIC", ir.call("YEAR", value))
     return ir.call("REGEX", value, VALID_DATE.pattern)
 
-
+# %% ../../../nbs/planner/operators/07_attributes.ipynb #d7fdb154
 @dataclass(frozen=True, eq=False)
 class Along(Measure):
     """What a route leads to; with no steps, the member itself."""
@@ -134,7 +134,7 @@ class Of(Measure):
             return self.things.phrase(atlas).removeprefix("the ")
         return f"{self.measure.noun(atlas)} of {self.things.phrase(atlas)}"
 
-# %% ../../../nbs/planner/operators/07_attributes.ipynb #c1530f24
+# %% ../../../nbs/planner/operators/07_attributes.ipynb #9e7010cc
 @remembered
 def attributes(scene: Scene, kinds: int) -> list[Move]:
     """Return the mentioned relations that some kinds have, or that a route leads to."""
@@ -205,7 +205,7 @@ def attributes(scene: Scene, kinds: int) -> list[Move]:
     moves = varied(moves, 26, 7)
     return best([*moves, *_as_numbers(scene, moves)], 30)
 
-
+# %% ../../../nbs/planner/operators/07_attributes.ipynb #3f15c667
 def _as_numbers(scene: Scene, moves: Sequence[Move]) -> Iterator[Move]:
     """A "number of seats" counts nothing where the seats are stored as a number."""
     for cue in scene.cues("count"):

@@ -64,7 +64,7 @@ def number_text(value: Node) -> str:
         else f"{value:.15g}"
     )
 
-
+# %% ../../../nbs/planner/operators/09_compare.ipynb #4599ccac
 @dataclass(frozen=True, eq=False)
 class Bounded(Condition):
     """Having a value that passes some `tests`. A date is compared from `start` on."""
@@ -128,7 +128,7 @@ class Bounded(Condition):
         )
         return f"whose {self.measure.noun(atlas)} is {said}"
 
-
+# %% ../../../nbs/planner/operators/09_compare.ipynb #fcd1e9b0
 @dataclass(frozen=True, eq=False)
 class Compared(Condition):
     """Having a value that stands in a relation to some value of another measure."""
@@ -219,7 +219,7 @@ def fit(scene: Scene, cue: Move, measured: Move) -> tuple[str, ...]:
         f"fit|cue is the measure={bool(cue.mask & measured.mask)}|scale={bool(cue.value.nouns)}",
     )
 
-
+# %% ../../../nbs/planner/operators/09_compare.ipynb #7bc684c6
 @remembered
 def _signs(scene: Scene, quantity: Quantity) -> list[Move]:
     plain = scene.move(
@@ -261,7 +261,7 @@ def _signs(scene: Scene, quantity: Quantity) -> list[Move]:
         ),
     ]
 
-
+# %% ../../../nbs/planner/operators/09_compare.ipynb #6aa4cf44
 def bounds_for(quantity: Quantity, values: Values) -> tuple[list[Node], tuple[str, ...]] | None:
     """Return a quantity in the terms of some values, with how well it suits them."""
     given = [quantity.value, *([] if quantity.high is None else [quantity.high])]
@@ -303,7 +303,7 @@ def bounds_for(quantity: Quantity, values: Values) -> tuple[list[Node], tuple[st
         [str(int(one)) for one in numbers] if values.sort == "date" else list(numbers)
     ), features
 
-
+# %% ../../../nbs/planner/operators/09_compare.ipynb #a7469678
 def ordered_measures(scene: Scene, site: Site) -> list[Move]:
     """Return the measures of a site that have an order."""
     return [
@@ -425,7 +425,7 @@ def _against_things(scene: Scene, site: Site) -> Iterator[Move]:
                         *inner,
                     )
 
-
+# %% ../../../nbs/planner/operators/09_compare.ipynb #b0006cad
 def _summaries(
     scene: Scene, things: Things, measure: Measure, cue: Move, avoid: int
 ) -> Iterator[Move]:

@@ -31,7 +31,7 @@ def _verb(name: Name, many: bool) -> str:
         return said.verb(many)
     return agree(name.text if name.form == "verb" else f"is {name.text}", many)
 
-
+# %% ../../../nbs/planner/operators/04_follow.ipynb #f550d6ae
 @dataclass(frozen=True, eq=False)
 class Related(Condition):
     """Having a relation to one of some things; with `None`, to anything."""
@@ -97,7 +97,7 @@ class Related(Condition):
             return f"whose {name.text} is {other}{depth}"
         return f"whose {plural(name.text)} include {other}"
 
-
+# %% ../../../nbs/planner/operators/04_follow.ipynb #4d902761
 def related_by(atlas: Atlas, route: Route, other: Things | None) -> Related:
     """Return the condition of reaching some things by a route."""
     for step in reversed(route[1:]):

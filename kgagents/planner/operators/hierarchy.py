@@ -53,7 +53,7 @@ class Below(Condition):
     def clause(self, atlas: Atlas, many: bool) -> str:
         return f"that {'fall' if many else 'falls'} under {self.top.head(atlas, many)[1]}"
 
-
+# %% ../../../nbs/planner/operators/06_hierarchy.ipynb #e869ebba
 @remembered
 def _upwards(atlas: Atlas) -> list[tuple[Relation, bool]]:
     """Return each closure in the direction in which it narrows, and whether it means containing."""

@@ -63,7 +63,7 @@ def mentions_of(scene: Scene, relation: Relation) -> list[Move]:
                 )
     return best(moves, 4)
 
-
+# %% ../../../nbs/planner/operators/05_links.ipynb #4184be4c
 @remembered
 def silent(scene: Scene, relation: Relation) -> Move:
     """Return the evidence for a relation that no word is used for."""
@@ -94,7 +94,7 @@ def silent(scene: Scene, relation: Relation) -> Move:
     move = scene.move(relation, "silent", 0, -1, features)
     return move._replace(score=move.score - 9 * (relation in scene.grounding.ruled_out))
 
-
+# %% ../../../nbs/planner/operators/05_links.ipynb #f021e15d
 @remembered
 def _toward(scene: Scene, relation: Relation, mask: int, head: int) -> list[Move]:
     """Return a relation's mentions, judged by where they stand to the words of its far end."""
@@ -125,7 +125,7 @@ def _toward(scene: Scene, relation: Relation, mask: int, head: int) -> list[Move
             )
     return best(moves, 2)
 
-
+# %% ../../../nbs/planner/operators/05_links.ipynb #f79ab337
 @remembered
 def links(scene: Scene, kinds: int, goal: int, mask: int, head: int) -> list[Move]:
     """Return the routes from some kinds to a set of kinds `goal`, whose words are `mask`."""
@@ -277,7 +277,7 @@ def _followed(scene: Scene, site: Site) -> Iterator[Move]:
                 )
                 yield scene.move(condition, "follow silently", 0, -1, own, silent(scene, step))
 
-
+# %% ../../../nbs/planner/operators/05_links.ipynb #9e69850c
 def _having(scene: Scene, site: Site) -> Iterator[Move]:
     for step in scene.atlas.steps(site.kinds) if not site.other and not site.via else ():
         for said in mentions_of(scene, step)[:2]:

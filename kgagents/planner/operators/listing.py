@@ -41,7 +41,7 @@ from .unions import drops_a_side
 from ...text.synonyms import rewordings
 from ...text.words import schema_words, stem
 
-
+# %% ../../../nbs/planner/operators/18_listing.ipynb #9a4f4831
 def _is_a(step: Relation, noun: tuple[str, ...]) -> bool:
     """Say whether a column is called by a noun or a synonym, perhaps after its table's name."""
     said = "".join(step.names[0].words[-2:])
@@ -79,7 +79,7 @@ def faces(scene: Scene, kinds: int) -> list[Move]:
     ]
     return best(moves, 3) + every
 
-
+# %% ../../../nbs/planner/operators/18_listing.ipynb #b75431cc
 @remembered
 def _plain_columns(scene: Scene, kinds: int) -> list[Move]:
     moves = []
@@ -141,7 +141,7 @@ def _plain_columns(scene: Scene, kinds: int) -> list[Move]:
     distinct = {(one.value, one.mask): one for one in sorted(moves, key=lambda one: one.score)}
     return varied(distinct.values(), 20, 4)
 
-
+# %% ../../../nbs/planner/operators/18_listing.ipynb #4551d087
 def partners(scene: Scene, item: Item, count: int) -> list[Item]:
     """Return the best sets that share no word with one."""
     free = (one for one in scene.items if one.mask and not one.mask & item.mask)
@@ -172,7 +172,7 @@ def measures_of(scene: Scene, item: Item) -> list[Move]:
         ]
     return [one for one in moves if not one.mask & item.mask]
 
-
+# %% ../../../nbs/planner/operators/18_listing.ipynb #a1253ca4
 def _options(scene: Scene, item: Item, measures: list[Move]) -> list[Move]:
     things = item.things
     moves = [one for one in _plain_columns(scene, things.kinds) if one.mask & ~item.mask]
@@ -247,7 +247,7 @@ def _repeats(last_column: Measure, column: Measure) -> tuple[str, ...]:
     same = (last_column.measure == column.measure, last_column.function == column.function)
     return (f"column|same measure and function={same}",)
 
-
+# %% ../../../nbs/planner/operators/18_listing.ipynb #e3cd1d58
 def _chosen(scene: Scene, item: Item, options: list[Move]) -> Iterator[Move]:
     beam = [scene.move((), "", 0, -1)]
     ahead = {id(one): _ahead(item, options, one) for one in options}
@@ -303,7 +303,7 @@ def _chosen(scene: Scene, item: Item, options: list[Move]) -> Iterator[Move]:
         if not beam:
             return
 
-
+# %% ../../../nbs/planner/operators/18_listing.ipynb #56b2e13a
 def _orders(scene: Scene, item: Item, measures: list[Move], row: Move) -> Iterator[Move]:
     yield scene.move(None, "", 0, -1)
     used, moves = item.mask | row.mask, []
@@ -335,7 +335,7 @@ def _orders(scene: Scene, item: Item, measures: list[Move], row: Move) -> Iterat
         )
     yield from best(moves, 1)
 
-
+# %% ../../../nbs/planner/operators/18_listing.ipynb #376cc415
 def _columns(scene: Scene, item: Item) -> Iterator[Move]:
     things, measures = item.things, measures_of(scene, item)
     is_values = bool(things.kinds & scene.atlas.literals)

@@ -82,7 +82,7 @@ class Not(Condition):
                 return f"{found[1]} {verb} {said[found.end() :]}"
         return f"except those {said}" if many else f"except any {said}"
 
-
+# %% ../../../nbs/planner/operators/11_logic.ipynb #a036ee2a
 @dataclass(frozen=True, eq=False)
 class Either(Condition):
     """Satisfying the conditions of one branch."""
@@ -188,7 +188,7 @@ def _both(scene: Scene, site: Site) -> Iterator[Move]:
                 cue,
             )
 
-
+# %% ../../../nbs/planner/operators/11_logic.ipynb #4d4a9f4f
 def _same(scene: Scene, site: Site) -> Iterator[Move]:
     if not (other := site.other) or site.via or not site.kinds & other.things.kinds:
         return

@@ -67,7 +67,7 @@ class Site(NamedTuple):
     other: Item | None = None
     via: Relation | None = None
 
-
+# %% ../../../nbs/planner/operators/02_moves.ipynb #1fd6c87c
 Offer = Callable[["Scene", Site], Iterable[Move]]
 
 

@@ -90,7 +90,7 @@ class Condition(Part):
         """Say whether its patterns imply another condition, which then need not be written."""
         return False
 
-
+# %% ../../../nbs/planner/operators/01_plan.ipynb #7e5ed701
 class Measure(Part):
     """Values of a member. If it `is_constant`, every member has the same."""
 
@@ -190,7 +190,7 @@ class Things(Part):
         )
         return f"{noun} {' and '.join(clauses)}".strip()
 
-
+# %% ../../../nbs/planner/operators/01_plan.ipynb #5dc8f54e
 class World:
     """Evaluates the plans of one question, each part once."""
 

@@ -56,7 +56,7 @@ class Properties(Output):
             return f"the properties that lead from {things} to {self.others.phrase(atlas)}"
         return f"{'all that the graph says' if self.with_values else 'the properties'} of {things}"
 
-
+# %% ../../../nbs/planner/operators/15_schema.ipynb #39410849
 @dataclass(frozen=True, eq=False)
 class Overview(Output):
     """The classes that have instances, and perhaps how many."""
@@ -91,7 +91,7 @@ class Overview(Output):
             "the kinds of thing in the graph" + ", each with how many there are" * self.with_counts
         )
 
-
+# %% ../../../nbs/planner/operators/15_schema.ipynb #7ef90fba
 @dataclass(frozen=True, eq=False)
 class Connection(Output):
     """The properties and things along a shortest route from one thing to another."""
@@ -148,7 +148,7 @@ def _shortest(world: World, start: Things, end: Things) -> Route | None:
                     frontier.append(far)
     return None
 
-
+# %% ../../../nbs/planner/operators/15_schema.ipynb #54ff1d83
 def _about(scene: Scene, item: Item) -> Iterator[Move]:
     for cue in (
         scene.cues("properties", avoid=item.mask)

@@ -70,7 +70,7 @@ class IsA(Condition):
         noun = Things((self,), 0).phrase(atlas, many, "a")
         return f"that {'are' if many else 'is'} {noun}"
 
-
+# %% ../../../nbs/planner/operators/03_things.ipynb #c0c3bee2
 @dataclass(frozen=True, eq=False)
 class OneOf(Condition):
     """Being one of some things or values, which are called `labels`."""
@@ -119,7 +119,7 @@ def named_leaf(scene: Scene, *names: Named, mask: int = 0, features: tuple[str, 
         things, "value" if names[0].sort == "value" else "name", mask or names[0].mask, features
     )
 
-
+# %% ../../../nbs/planner/operators/03_things.ipynb #cc78b02c
 _JOINERS = {"and", "or", "nor", "than", "the", "a", "an", "vs", "versus", "but", "not"}
 
 

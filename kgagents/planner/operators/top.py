@@ -124,7 +124,7 @@ class Top(Condition):
     def clause(self, atlas: Atlas, many: bool) -> str:
         return f"that {'are' if many else 'is'} {self.head(atlas, many)[1]}"
 
-
+# %% ../../../nbs/planner/operators/10_top.ipynb #e47c5334
 def _topped(
     measure: Measure, is_highest: bool, count: float, skipped: int, things: Things
 ) -> Things:
@@ -167,7 +167,7 @@ def _amounts(scene: Scene, cue: Move, avoid: int) -> Iterator[Move]:
                     scene.bond(f"top amount:{one.sort}", cue.mask, one.mask),
                 )
 
-
+# %% ../../../nbs/planner/operators/10_top.ipynb #2105a5c6
 def _tops(scene: Scene, site: Site) -> Iterator[Move]:
     taken = site.other.mask if site.other else 0
     is_choice = any(cue.kind == "or" for cue in scene.question.cues)
@@ -213,7 +213,7 @@ def _tops(scene: Scene, site: Site) -> Iterator[Move]:
                 amount,
             )
 
-
+# %% ../../../nbs/planner/operators/10_top.ipynb #cfd52298
 def _next(measure: Measure, is_later: bool, start: Things, things: Things) -> Things:
     beyond = things.where(Compared(measure, ">" if is_later else "<", Of(start, measure)))
     return _topped(measure, not is_later, 1, 0, beyond)

@@ -46,7 +46,7 @@ def _worked_out(function: str, members: Sequence[Node], find: Lookup | None) -> 
         return [float(len(set(values)))]
     return [_FUNCTIONS[function](values)] if values else []  # type: ignore[operator]
 
-
+# %% ../../../nbs/planner/operators/08_totals.ipynb #3b691ea6
 def _subquery(
     writer: Writer,
     function: str,
@@ -87,7 +87,7 @@ def _noun(atlas: Atlas, function: str, measure: Measure | None, members: str) ->
     )
     return f"{word or _WORDS[function]} {measure.noun(atlas)} of {members}"
 
-
+# %% ../../../nbs/planner/operators/08_totals.ipynb #8fea88a0
 @dataclass(frozen=True, eq=False)
 class Over(Measure):
     """A `function` of what a route leads to `within` a set: of those things, or of their `measure`.
@@ -145,7 +145,7 @@ class Over(Measure):
             members += f" (by {', then '.join(repr(step).lstrip('^') for step in self.route)})"
         return _noun(atlas, self.function, self.measure, members)
 
-
+# %% ../../../nbs/planner/operators/08_totals.ipynb #3e3e024d
 @dataclass(frozen=True, eq=False)
 class Summary(Measure):
     """A `function` of a whole set: of its members, or of their `measure`."""
@@ -242,7 +242,7 @@ def functions(scene: Scene, measured: Move, avoid: int) -> Iterator[Move]:
                 scene.bond(f"function:{cue.label}", cue.mask, measured.mask),
             )
 
-
+# %% ../../../nbs/planner/operators/08_totals.ipynb #7c7f0778
 def _reaches(scene: Scene, site: Site) -> Iterator[tuple[Move, int]]:
     """Yield the routes to what may be counted, each with the kinds that it leads to."""
     if site.via:
@@ -280,7 +280,7 @@ def _reaches(scene: Scene, site: Site) -> Iterator[tuple[Move, int]]:
                         scene.atlas.follow(site.kinds, step),
                     )
 
-
+# %% ../../../nbs/planner/operators/08_totals.ipynb #acfa69a9
 def _overs(scene: Scene, site: Site) -> Iterator[Move]:
     question = scene.question
     if not site.kinds or not (

@@ -85,7 +85,7 @@ class Judged(NamedTuple):
     confidence: float
     is_refused: bool
 
-
+# %% ../../../nbs/planner/rank/05_candidates.ipynb #2f89efa0
 def _node(term: Term | None) -> Node | None:
     is_number = (
         term
@@ -124,7 +124,7 @@ def _tried(graph: OpenGraph, scene: Scene, given: Item | None) -> Iterator[Readi
 def _seconds(graph: OpenGraph, number: int) -> float:
     return min(graph.config.sparql_query_timeout, _ALTERNATIVE_SECONDS if number else math.inf)
 
-
+# %% ../../../nbs/planner/rank/05_candidates.ipynb #c99fb504
 def judged(
     graph: OpenGraph,
     scene: Scene,
@@ -191,7 +191,7 @@ def _cautions(scene: Scene, reading: Reading) -> Iterator[str]:
             elif "bound|unit=False" in features and unit:
                 yield f"The question's unit may not fit {noun}."
 
-
+# %% ../../../nbs/planner/rank/05_candidates.ipynb #537a0ff2
 def _with_owners(scene: Scene, plan: Output) -> Output | None:
     """Return a plan that also shows whose values it lists, if that would not be plain."""
     if not isinstance(plan, Columns) or not plan.things or SELF in plan.measures:
@@ -237,7 +237,7 @@ def candidates_of(graph: OpenGraph, found: Sequence[Judged]) -> list[Candidate]:
             candidates.append(candidate_of(graph, one, number))
     return candidates
 
-
+# %% ../../../nbs/planner/rank/05_candidates.ipynb #6d194cd2
 def plain_lack(scene: Scene) -> str | None:
     """Say so if all that is asked is a value that only a thing's neighbours have."""
     atlas, content = scene.atlas, {at for at, shape in enumerate(scene.shapes) if shape[0] == "<"}

@@ -54,7 +54,7 @@ def examples_path(graph: OpenGraph) -> Path:
         return Path(graph.options.examples_file).expanduser()
     return examples_file(graph.connection.address or sorted(map(place_of, graph.options.source)))
 
-
+# %% ../../../nbs/planner/rank/03_examples.ipynb #0d3d5595
 _Kept = tuple[Example, str | None]  # with the query that it follows up on
 
 

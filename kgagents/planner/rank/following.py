@@ -63,7 +63,7 @@ def _gap(question: Question) -> int | None:
             return at + 1
     return None
 
-# %% ../../../nbs/planner/rank/06_following.ipynb #b7c37f8a
+# %% ../../../nbs/planner/rank/06_following.ipynb #8d25eb59
 _RELATIVES = ("which", "when", "where")
 _OPENERS = {*"who what which where when how".split(), *ENGLISH["commands"].split(), *_AUXILIARIES}
 
@@ -143,7 +143,7 @@ def _swaps(scene: Scene, plan: Output) -> Iterator[tuple[int, Part, Part]]:
                     replace(part, tests=tests),
                 )
 
-
+# %% ../../../nbs/planner/rank/06_following.ipynb #ec16655d
 def to_put_in(question: Question) -> int:
     """Return the words that are left without those that only ask for a swap."""
     return sum(1 << at for at, word in enumerate(question.words) if word.lower not in _SWAPPING)
@@ -307,7 +307,7 @@ def _built_on(graph: OpenGraph, asked: Scene, plan: Output, topic: Things) -> li
         one.reading.plan = _inherited(asked, plan, topic, one.reading)
     return [one for one in found if one.reading.plan != plan]
 
-
+# %% ../../../nbs/planner/rank/06_following.ipynb #5e9cf76c
 def followed(graph: OpenGraph, asked: Scene, plan: Output, subject: Things) -> list[Judged]:
     """Return the readings of a follow-up to a plan about `subject`."""
     if swapped := next(_swapped(asked, plan, subject), None):

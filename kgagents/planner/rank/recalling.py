@@ -81,7 +81,7 @@ def _slots(grounding: Grounding, constants: Sequence[Constant]) -> Slots:
         if not any(a and b and abs(a - b) <= 1 for a in map(_year, used) for b in years)
     }
 
-
+# %% ../../../nbs/planner/rank/04_recalling.ipynb #a188ec91
 def _meanings(grounding: Grounding, constants: Sequence[Constant], slots: Slots) -> dict[str, str]:
     question, atlas = grounding.question, grounding.atlas
     unsaid = {node.value for node in constants} - {
@@ -115,7 +115,7 @@ def _meanings(grounding: Grounding, constants: Sequence[Constant], slots: Slots)
     )
     return {question.words[loose[0]].stem: senses[0]} if len(loose) == len(senses) == 1 else {}
 
-
+# %% ../../../nbs/planner/rank/04_recalling.ipynb #5613fccb
 def _precedent(graph: OpenGraph, example: Example) -> Precedent:
     question = parse_question(example.question)
     try:
@@ -178,7 +178,7 @@ def _fillers(
                 {node: _renumbered(node, slot, new) for node in used if isinstance(node, ir.Lit)},
             )
 
-
+# %% ../../../nbs/planner/rank/04_recalling.ipynb #6230d2ae
 def _comparison(word: Word) -> str:
     return "".join(sign for sign in word.before if sign in "<>=≤≥≠!")
 
@@ -217,7 +217,7 @@ def swapped(node: ir.Node, swaps: Mapping[Constant, Constant]) -> Any:  # noqa: 
         return swaps.get(node, node)
     return ir.rebuilt(node, lambda child: swapped(child, swaps))
 
-
+# %% ../../../nbs/planner/rank/04_recalling.ipynb #745e40b2
 class Recalled(NamedTuple):
     """A query from an example; `is_exact` if nothing had to be put in."""
 

@@ -115,7 +115,7 @@ class Reranker:
             )
         )
 
-
+# %% ../../../nbs/planner/rank/07_reranker.ipynb #b78dfc1b
 @cache
 def _loaded() -> Reranker | None:
     try:

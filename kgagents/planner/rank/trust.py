@@ -67,7 +67,7 @@ def matches(scene: Scene, reading: Reading) -> dict[int, Mention]:
         at: one for at, one in found.items() if scene.shapes[at] in ("<word>", "<name>", "<scale>")
     }
 
-
+# %% ../../../nbs/planner/rank/01_trust.ipynb #1e68a5a4
 def _word_doubts(scene: Scene, label: str, at: int, quality: float) -> Features:
     word, shape = scene.question.words[at].lower, scene.shapes[at]
     grade = f"{label} {shape} {sum(quality >= step for step in (0.3, 0.5, 0.7, 0.9))}"

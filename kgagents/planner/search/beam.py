@@ -49,7 +49,7 @@ def _attached(scene: Scene, main: Item, move: Move, words: int) -> tuple[Move, .
 def _sequence(scene: Scene, label: str, role: str, before: str) -> Move:
     return scene.move(None, "", 0, -1, (f"{label}|on {role}", f"{label}|after {before}"))
 
-
+# %% ../../../nbs/planner/search/01_beam.ipynb #25937c27
 def _alternative(scene: Scene, main: Item, move: Move, words: int) -> Move | None:
     """Return the "or" that would make a move an alternative to the last one, if there is one."""
     if not (
@@ -88,7 +88,7 @@ def _subject(condition: object) -> object:
     inner = getattr(condition, "conditions", [condition])[0]
     return getattr(inner, "relation", None) or getattr(inner, "measure", None) or type(inner)
 
-
+# %% ../../../nbs/planner/search/01_beam.ipynb #f1ee6b27
 def _candidates(
     scene: Scene, main: Item | None, other: Item | None, is_group: bool = False
 ) -> Iterator[tuple[float, int, Candidate]]:
@@ -141,7 +141,7 @@ def _simplified(scene: Scene, things: Things) -> Things:
         return Things(things.conditions[:-1], things.kinds)
     return things
 
-
+# %% ../../../nbs/planner/search/01_beam.ipynb #ae823a52
 def _built(scene: Scene, candidate: Candidate, score: float, mask: int) -> Item:
     main, move, other, evidence, joint = candidate
     features = move.features + tuple(feature for one in evidence for feature in one.features)
@@ -215,7 +215,7 @@ def _built(scene: Scene, candidate: Candidate, score: float, mask: int) -> Item:
         main.via if isinstance(move.value, tuple) else None,
     )
 
-
+# %% ../../../nbs/planner/search/01_beam.ipynb #33cfdc4f
 def is_plainly_asked(item: Item) -> bool:
     """Say whether a set is like "Ann's children", which may well be empty."""
     is_exact = "same&whole" in item.features
@@ -274,7 +274,7 @@ def _judged(scene: Scene, item: Item) -> Item:
     item.score += scene.score(features)
     return item
 
-
+# %% ../../../nbs/planner/search/01_beam.ipynb #fff21c4b
 def _without_start(scene: Scene, item: Item) -> Item | None:
     """Return a set without the thing that it was reached from, if that is in it."""
     start = start_of(item.other) if item.other and item.role != "name" else None
@@ -310,7 +310,7 @@ def _without_start(scene: Scene, item: Item) -> Item | None:
         scene.world.members(things),
     )
 
-# %% ../../../nbs/planner/search/01_beam.ipynb #ae823a52
+# %% ../../../nbs/planner/search/01_beam.ipynb #07687d38
 _BUDGET, _PER_MASK, _MAX_LEAVES = 70, 2, 22
 _MARGIN = 4.0
 
@@ -353,7 +353,7 @@ class _Agenda:
             for candidate in _candidates(scene, main, other, is_group):
                 self.push(*candidate)
 
-
+# %% ../../../nbs/planner/search/01_beam.ipynb #74919edc
 def grow(scene: Scene, effort: int, given: Item | None = None) -> list[Item]:
     """Return the sets that the question may speak of. One may be `given`."""
     agenda, seen = _Agenda(scene), set[tuple[Things, int]]()

@@ -57,7 +57,7 @@ class Reading:
             *words,
         )
 
-
+# %% ../../../nbs/planner/search/02_readings.ipynb #b81d9b61
 @remembered
 def opening(scene: Scene) -> tuple[str, int]:
     """Return how the question asks, and the place of the first word that says for what."""
@@ -100,7 +100,7 @@ def opening(scene: Scene) -> tuple[str, int]:
         -1,
     )
 
-
+# %% ../../../nbs/planner/search/02_readings.ipynb #9ae90330
 def _wanted(scene: Scene, item: Item, move: Move) -> Features:
     (asks, focus), plan = opening(scene), move.value
     sort, meaning, step = move.label, "", None
@@ -147,7 +147,7 @@ def _wanted(scene: Scene, item: Item, move: Move) -> Features:
         features.append(f"focus unused|same sense={is_alike}|{asks.split()[0]}")
     return tuple(features)
 
-
+# %% ../../../nbs/planner/search/02_readings.ipynb #2452f338
 def result_features(scene: Scene, reading: Reading, size: int, is_zero: bool) -> Features:
     """Return what the size of a result says of its reading."""
     if is_plainly_asked(reading.item) and not reading.item.members:
@@ -177,7 +177,7 @@ def result_features(scene: Scene, reading: Reading, size: int, is_zero: bool) ->
         f"result|{amount}|{opening(scene)[0]}",
     )
 
-
+# %% ../../../nbs/planner/search/02_readings.ipynb #b88de3e5
 @remembered
 def elements_of(scene: Scene, part: Part) -> frozenset[object]:
     """Return the relations in a part of a plan, either way round, and the classes of its sets."""
@@ -225,7 +225,7 @@ def _echoes(scene: Scene, elements: frozenset[object], used: int) -> dict[int, F
 def _echoed(scene: Scene, part: Part, used: int) -> Features:
     return tuple(feature for own in echoes(scene, part, used).values() for feature in own)
 
-
+# %% ../../../nbs/planner/search/02_readings.ipynb #6b63735c
 def _idle(scene: Scene, reading: Reading) -> Features:
     """Return the cues that no operator answers to, as when "bigger" is only read as a size."""
     active = {one[4:] for one in (*features_of(reading.item), *reading.own) if one[:4] == "cue|"}
@@ -248,7 +248,7 @@ def _promise(scene: Scene, item: Item) -> float:
     listed = sum({1 << cue.at for cue in scene.cues("extreme") if scene.is_among_functions(cue)})
     return score + 0.5 * scene.reward((scene.output_cues | listed) & ~used)
 
-
+# %% ../../../nbs/planner/search/02_readings.ipynb #7198478f
 _FINISHED, _KEPT = 20, 48
 
 
@@ -294,7 +294,7 @@ def _holds(item: Item | None, given: Item) -> bool:
         item is given or _holds(item.main, given) or _holds(item.other, given)
     )
 
-
+# %% ../../../nbs/planner/search/02_readings.ipynb #a3996e54
 def evaluate(scene: Scene, reading: Reading, rows: Rows | None = None) -> None:
     """Give a reading its rows, from the atlas unless they are given, and score it by them."""
     reading.rows = rows = reading.plan.rows(scene.world) if rows is None else rows

@@ -73,7 +73,7 @@ def outcomes(shortlists: Iterable[Shortlist], scorers: Sequence[Weights]) -> Ite
         for place, share in pooled(one.cases, weights)[:1]:
             yield Outcome(one, evidence(one.cases[place], share, weights), one.are_right[place])
 
-
+# %% ../../../nbs/planner/train/05_calibration.ipynb #d21f87f3
 def _logistic(found: Sequence[Outcome], truths: Iterable[bool], pull: float) -> dict[str, float]:
     contests = defaultdict(list)
     for one, truth in zip(found, truths, strict=True):

@@ -63,7 +63,7 @@ def are_right(readings: Sequence[Reading], gold: Gold) -> list[bool]:
     right = _right(readings, gold) if gold.keys == set() else readings
     return [one in right and has_rows(one, gold) for one in readings]
 
-
+# %% ../../../nbs/planner/train/03_contests.ipynb #946e2e10
 def _steps(item: Item | None) -> Iterator[Item]:
     if item:
         yield from (item, *_steps(item.main), *_steps(item.other))

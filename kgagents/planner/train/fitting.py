@@ -65,7 +65,7 @@ def _stacked(packs: Sequence[Packed], names: Mapping[str, int]) -> sparse.csr_ma
         parts.append(pack.matrix.astype(np.float32) @ choice)
     return sparse.csr_matrix(sparse.vstack(parts, format="csr"))
 
-
+# %% ../../../nbs/planner/train/04_fitting.ipynb #beeefbb9
 def fit(
     packs: Sequence[Packed],
     start: Mapping[str, float],

@@ -74,7 +74,7 @@ def agreement(plan: Output, gold: Gold) -> float:
             own.append(frozenset(term.value for term in part.terms))
     return (1 + sum(not one.isdisjoint(gold.terms) for one in set(own))) / (1 + len(set(own)))
 
-
+# %% ../../../nbs/planner/train/02_lessons.ipynb #43809f62
 def guided(grounding: Grounding, gold: Gold) -> Grounding:
     """Return a grounding with only the gold query's terms, to find a right plan if there is one."""
 

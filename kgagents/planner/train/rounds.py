@@ -89,7 +89,7 @@ def _learn(graph: OpenGraph, lesson: Lesson, weights: Weights) -> tuple[list[Con
         [one.plan.reading(scene.atlas) for one in best],
     )
 
-
+# %% ../../../nbs/planner/train/06_rounds.ipynb #f662c5c8
 def _search(weights: Weights, lessons: Sequence[Lesson], out: Path) -> Path:
     if not out.exists():
         graph = open_graph(GraphConfig(source=(lessons[0].source,)), Config())
@@ -126,7 +126,7 @@ def search_all(lessons: Sequence[Lesson], weights: Weights, folder: Path) -> lis
             for path in pool.map(partial(_search, weights), groups, paths)
         ]
 
-
+# %% ../../../nbs/planner/train/06_rounds.ipynb #04df7f6b
 def all_lessons(corpus: Path, data: Path) -> list[Lesson]:
     """Return the corpus, with some of Spider's and MetaQA's train parts, shuffled."""
     draw, folders = random.Random(0).sample, sorted(corpus.glob("*/questions.jsonl"))
