@@ -79,6 +79,23 @@ def test_a_large_graph_has_its_literals_indexed_beside_its_entities(tmp_path, mo
     assert graph.search("active", index="literals").label[0] == "active"
 
 
+@pytest.mark.parametrize("imports", ["", "<urn:o> owl:imports <more.ttl> ."])
+def test_entities_are_indexed_while_the_store_is_loaded(tmp_path, monkeypatch, imports):
+    monkeypatch.setattr("kgagents.graph.connection.LARGE_BYTES", 0)
+    monkeypatch.setattr("kgagents.graph.connection.LONG_BYTES", 0)
+    (tmp_path / "more.ttl").write_text("<urn:juice> a <urn:Probe> .")
+    (tmp_path / "probes.ttl").write_text(f"""@prefix owl: <http://www.w3.org/2002/07/owl#> .
+        <urn:juno> a <urn:Probe> . <urn:Craft> a owl:Class . {imports}""")
+    graph = kga.open(tmp_path / "probes.ttl", entities="fuzzy")
+    assert graph.query("ASK { <urn:juno> a ?class }").answer[0]
+    if not imports:  # which only the store can follow
+        monkeypatch.setattr("kgagents.index.search.write_catalog", None)
+    assert (
+        list(graph.search("ju", index="entities").label) == ["juno", "juice"][: 1 + bool(imports)]
+    )
+    assert graph.search("craft", index="entities").empty
+
+
 def without_privileges():
     """Root writes whatever the permissions say, unless it gives that up, as a container may."""
     if os.getuid() == 0:

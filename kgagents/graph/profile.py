@@ -186,7 +186,13 @@ class Profile(_Census):
     def _find_parents(self) -> dict[str, list[str]]:
         parents, below = defaultdict(list), iri_text(self.subclass_property)
         where = f"?a {below} ?b FILTER(isIRI(?a) && isIRI(?b) && ?a != ?b)"
-        for child, parent in self._rows(f"SELECT ?a ?b {{ {where} }} LIMIT {SAMPLED_TRIPLES}"):
+        sql = "SELECT subject, value FROM triples WHERE property = $below AND datatype IS NULL"
+        sql += f" AND subject != value LIMIT {SAMPLED_TRIPLES}"
+        for child, parent in (
+            column_rows(self._columns, sql, below=self.subclass_property)
+            if self._columns
+            else self._rows(f"SELECT ?a ?b {{ {where} }} LIMIT {SAMPLED_TRIPLES}")
+        ):
             parents[child].append(parent)
         return {child: sorted(found) for child, found in sorted(parents.items())}
 

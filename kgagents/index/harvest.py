@@ -9,8 +9,9 @@ __all__ = ['named_item', 'class_items', 'property_items', 'entity_items', 'liter
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from ..graph.columns import column_rows
 from ..graph.connection import Connection
-from ..graph.terms import OWL, RDF, RDFS, Term, iri, name_from_iri, values_text
+from ..graph.terms import OWL, RDF, RDFS, TYPE, Term, iri, name_from_iri, values_text
 from .items import Item
 from .labels import describe
 from .naming import Naming, Role
@@ -36,6 +37,10 @@ def named_item(
 
 # %% ../../nbs/index/09_harvest.ipynb #e44886e1
 def _declared(graph: Connection, *kinds: str) -> list[str]:
+    if graph.columns:
+        sql = "SELECT subject FROM triples WHERE property = $typed AND list_contains($kinds, value)"
+        sql += " AND datatype IS NULL AND subject IS NOT NULL"
+        return [name for (name,) in column_rows(graph.columns, sql, typed=TYPE, kinds=list(kinds))]
     where = f"{values_text('kind', map(iri, kinds))} ?s a ?kind FILTER(isIRI(?s))"
     if graph.schema.is_large:
         where = f"{{ SELECT ?s {{ {where} }} LIMIT {_MOST_DECLARED} }}"

@@ -6,10 +6,9 @@
 __all__ = ['INDICES', 'Index', 'PREVIEW_ROWS', 'IS_PREVIEW', 'previewing', 'OpenGraph', 'open_graph']
 
 # %% ../../nbs/knowledge/01_opened.ipynb #158f15fe
-import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import cached_property, partial
@@ -18,10 +17,10 @@ from typing import cast
 
 from ..core.errors import ConfigError, InputError, suggestion
 from ..core.settings import Config, GraphConfig, IndexKind, SearchOptions
-from ..graph.connection import Connection, connect, place_of
+from ..core.watching import progress
+from ..graph.connection import Connection, Loading, connect, connect_early, place_of
 from ..graph.large import LargeProfile
 from ..graph.sources import digest
-from ..graph.store import python_process
 from ..graph.syntax import in_written_order
 from ..graph.terms import Result, Term
 from ..graph.tokens import limited
@@ -32,6 +31,7 @@ from ..index.labels import Labels
 from ..index.naming import Naming
 from ..index.remote import RemoteEntities, RemoteLiterals
 from ..index.search import SearchIndex, build_index, drop_earlier
+from .helpers import Helper
 from .prepared import enriched, named_indices, resolved
 from ..query import ir
 from ..query.context import CheckContext
@@ -51,24 +51,6 @@ _MOST_EMBEDDED_OF_LARGE = 2000  # more would keep a large endpoint's first answe
 Index = SearchIndex | RemoteEntities | RemoteLiterals
 _WORTH_NESTING = 50_000  # triples; below this, parsing a query costs more than it saves
 _WORTH_A_HELPER = 500_000
-_HELPER = """import pickle, sys
-from kgagents.knowledge.opened import open_graph
-open_graph(*pickle.load(sys.stdin.buffer)).index(sys.argv[1])"""
-
-
-@contextmanager
-def _building(graph: "OpenGraph", name: str) -> Iterator[None]:
-    """Build an index on another core meanwhile. If that fails, its first use says why."""
-    with python_process(_HELPER, name) as helper:
-        assert helper.stdin and helper.stderr
-        try:
-            with helper.stdin:
-                pickle.dump((graph.options, graph.config), helper.stdin)
-            yield
-            helper.stderr.read()  # to its end
-            helper.wait()
-        finally:
-            helper.kill()
 
 # %% ../../nbs/knowledge/01_opened.ipynb #e6757157
 PREVIEW_ROWS = 1000
@@ -88,6 +70,7 @@ def previewing() -> Iterator[None]:
 class OpenGraph:
     """Everything known of one graph. Each index is built when it is first needed."""
 
+    head_start: Helper | None = None  # which indexes the entities while the store is loaded
     is_whole = True  # unless its store holds only a sample of what its queries run on
 
     def __init__(self, connection: Connection, options: GraphConfig, config: Config) -> None:
@@ -157,10 +140,17 @@ class OpenGraph:
 
     def _local(self, name: str, kind: IndexKind) -> SearchIndex:
         place, find = self.index_source(name)
-        is_long = self.connection.columns and self._triples > _WORTH_A_HELPER
+        is_long = self.head_start and self.connection.columns and self._triples > _WORTH_A_HELPER
         is_helped = is_long and name == "entities" and not place.exists()
-        with _building(self, "literals") if is_helped else nullcontext():
-            folder = build_index(place, f"Indexing {name} of {self.name}", find)
+        title, helper = f"Indexing {name} of {self.name}", Helper(_index_elsewhere)
+        with closing(helper):
+            if is_helped:
+                helper.start(self.options, self.config, "literals")
+            if name == "entities" and self.head_start and self.head_start.is_busy:
+                with progress(title, None, "item"):
+                    self.head_start.wait()
+            folder = build_index(place, title, find)
+            helper.wait()
         if folder.parent.name == "built":  # from prepared data, which this replaces
             drop_earlier(folder)
         limit = _HARVESTS.get(name, (None, 1000))[1]
@@ -219,9 +209,24 @@ class OpenGraph:
             f"{setting} lists {text}, which {self.name} does not use." + suggestion(text, known)
         )
 
+# %% ../../nbs/knowledge/01_opened.ipynb #47457f7d
+def _index_elsewhere(options: GraphConfig, config: Config, name: str) -> None:
+    open_graph(options, config).index(name)
+
+
+def _index_early(loading: Loading) -> None:
+    if connection := connect_early(loading):
+        OpenGraph(connection, loading.options, loading.config).index("entities")
+
 
 def open_graph(options: GraphConfig, config: Config, *, refresh: bool = False) -> OpenGraph:
     """Open the files or the endpoint of `options`; `refresh` sets aside what was cached."""
-    options = resolved(options)
-    connection = connect(options, config, refresh=refresh)
-    return OpenGraph(connection, connection.options or options, config)
+    options, helper = resolved(options), Helper(_index_early)
+    try:
+        connection = connect(options, config, refresh=refresh, meanwhile=helper.start)
+        graph = OpenGraph(connection, connection.options or options, config)
+    except BaseException:
+        helper.close()
+        raise
+    graph.head_start = helper
+    return graph
