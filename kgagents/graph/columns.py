@@ -87,7 +87,7 @@ WITH terms AS (
     CASE WHEN is_literal THEN string_split(line, '"')[-1] END AS tail
   FROM read_csv($source, columns = {{line: 'TEXT'}}, delim = '\t', quote = '', escape = '',
     header = false, auto_detect = false))
-SELECT md5_number_lower(line) AS mark,  -- hash() collides on lines that differ in a few digits
+SELECT hash(line, ' ' || line) AS mark,  -- unshifted, lines that differ in a few digits collide
   CASE WHEN starts_with(line, '<') THEN {_inside("parts[1]")} END AS subject,
   {_inside("parts[2]")} AS property,
   CASE WHEN is_literal THEN left(substr(line, strpos(line, '"')), -length(tail)) ->> '$'

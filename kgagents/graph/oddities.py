@@ -71,17 +71,24 @@ def _oddity(counts: Counter[str], examples: Mapping[str, str]) -> Oddity | None:
     return Oddity(sort, counts[sort], ill, long, other, example)
 
 # %% ../../nbs/graph/17_oddities.ipynb #0c973391
+def _among(datatypes: Iterable[str]) -> str:
+    return f"datatype IN ({', '.join(map(repr, sorted(datatypes)))})"
+
+
 _SUSPECTS = f"""SELECT property FROM (
-  SELECT property, CASE WHEN list_contains($numbers, datatype) THEN 1
-      WHEN list_contains($dates, datatype) THEN 2 ELSE 0 END AS sort,
-    CASE WHEN list_contains($integers, datatype) THEN regexp_full_match(value, '-?[0-9]{{1,18}}')
-      WHEN sort = 1 THEN regexp_full_match(value, '-?[0-9]{{1,18}}([.][0-9]{{1,18}})?')
+  SELECT property, bool_and(CASE WHEN datatype IS NULL OR datatype = '{XSD}string' THEN true
+      WHEN {_among(INTEGER_TYPES)} THEN regexp_full_match(value, '-?[0-9]{{1,18}}')
+      WHEN {_among(NUMBER_TYPES)}
+        THEN regexp_full_match(value, '-?[0-9]{{1,18}}([.][0-9]{{1,18}})?')
       WHEN datatype = '{XSD}gYear' THEN regexp_full_match(value, '[0-9]{{4}}')
-      WHEN sort = 2 THEN TRY_CAST(value AS TIMESTAMP) IS NOT NULL AND regexp_full_match(value,
-        CASE WHEN datatype = '{XSD}date' THEN '.{{4}}-..-..' WHEN datatype = '{XSD}dateTime'
-          THEN '.{{4}}-..-..T..:..:..([.][0-9]+)?(Z|[+-]..:..)?' ELSE '' END)
-      ELSE true END AS is_plain
-  FROM triples) GROUP BY property HAVING NOT bool_and(is_plain) OR min(sort) < max(sort)"""
+      WHEN datatype = '{XSD}date'
+        THEN value LIKE '____-__-__' AND TRY_CAST(value AS DATE) IS NOT NULL
+      WHEN datatype = '{XSD}dateTime' THEN TRY_CAST(value AS TIMESTAMP) IS NOT NULL
+        AND regexp_full_match(value, '.{{4}}-..-..T..:..:..([.][0-9]+)?(Z|[+-]..:..)?')
+      ELSE datatype != '{XSD}gYearMonth' END) AS is_plain,
+    CASE WHEN {_among(NUMBER_TYPES)} THEN 1 WHEN {_among(DATE_TYPES)} THEN 2 ELSE 0 END AS sort
+  FROM triples GROUP BY property, datatype)
+GROUP BY property HAVING NOT bool_and(is_plain) OR min(sort) < max(sort)"""
 
 
 def find_oddities(
@@ -90,9 +97,7 @@ def find_oddities(
     """Return the properties of a local graph that have odd values."""
     among = ""
     if columns:
-        types = {"numbers": NUMBER_TYPES, "dates": DATE_TYPES, "integers": INTEGER_TYPES}
-        rows = column_rows(columns, _SUSPECTS, **{key: sorted(own) for key, own in types.items()})
-        if not (suspects := [iri(name) for (name,) in rows]):
+        if not (suspects := [iri(name) for (name,) in column_rows(columns, _SUSPECTS)]):
             return {}
         among = values_text("p", suspects)
     counts, examples = (
