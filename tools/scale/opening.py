@@ -15,6 +15,7 @@ from kgagents.knowledge.graph import opened_of
 
 _BARE = """import sys, pyoxigraph
 pyoxigraph.Store(sys.argv[2]).bulk_load(path=sys.argv[1], format=pyoxigraph.RdfFormat.N_TRIPLES)"""
+_QUERIED = "import sys, kgagents; kgagents.open(sys.argv[1]).query('ASK { ?s ?p ?o }')"
 # A search without `index` builds, or opens, all four.
 _OURS = "import sys, kgagents; assert len(kgagents.open(sys.argv[1]).search('journal'))"
 
@@ -24,6 +25,8 @@ def compare_opening(graph: Path, cache: Path) -> pd.DataFrame:
     bare = cache.with_name("bare")
     rows = {"bare pyoxigraph": measured(python(_BARE, graph, bare), cache)}
     rows["bare pyoxigraph"]["megabytes"] = megabytes(bare)
+    shutil.rmtree(bare)
+    rows["first open and a query"] = measured(python(_QUERIED, graph), bare)
     shutil.rmtree(bare)
     rows["first open"] = measured(python(_OURS, graph), cache) | {"megabytes": megabytes(cache)}
     rows["of which indices"] = {"megabytes": sum(map(megabytes, cache.glob("graphs/*/*/indices")))}
