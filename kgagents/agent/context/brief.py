@@ -131,7 +131,7 @@ def examples_text(views: Sequence[View], examples: Sequence[Example]) -> str:
     pairs = [f"{question}\n```sparql\n{sparql.strip()}\n```" for question, sparql in examples]
     return _section("## Confirmed answers to similar questions", pairs)
 
-
+# %% ../../../nbs/agent/context/02_brief.ipynb #6d0cbb42
 _Written = tuple[str, list[Shape], bool, set[str]]
 _WRITTEN: WeakKeyDictionary[OpenGraph, dict[tuple[int, int], _Written]] = WeakKeyDictionary()
 

@@ -84,7 +84,7 @@ def _review_cells(
     error = sheet.work(text, AnnotateCell, DeleteCell)
     return Annotations({cell: choices[leader] for cell, leader in leaders.items()}, error)
 
-
+# %% ../../../nbs/agent/tasks/03_cea.ipynb #9ea1e517
 def annotate_table(setting: Setting, table: Table) -> Annotations:
     """Link a table's cells. The linker proposes from the first graph."""
     size = f"{len(table.data):,} rows of {', '.join(table.header)}"

@@ -89,7 +89,7 @@ def _review_mentions(setting: Setting, text: Text, choices: dict[Span, Choice]) 
     )
     return sheet.work(_passage(text, setting.options(_NAME).context), AnnotateWords, DeleteWords)
 
-
+# %% ../../../nbs/agent/tasks/04_entity_linking.ipynb #45b85504
 def annotate_text(setting: Setting, text: Text) -> Annotations:
     """Link a text's mentions. A model is not called if the given spans are all clear."""
     record(setting.trace, Step("input", "Text", text.data))

@@ -31,7 +31,7 @@ def _perform(setting: Setting, question: object) -> Done:
     assert setting.proposer
     return answered(setting.proposer.answer(setting, checked_question(question)))
 
-
+# %% ../../../nbs/agent/tasks/01_sparql_qa.ipynb #6dc3a637
 _CAUSES = {
     "timeout": "timeout",
     "limit": "step limit",

@@ -52,7 +52,7 @@ def item_text(view: View, item: Item, matched: str = "") -> str:
         parts.append(f"also called {', '.join(aliases[:_MOST_ALIASES])}")
     return "; ".join([*parts, clipped(item.description, 200)] if item.description else parts)
 
-
+# %% ../../../nbs/agent/tools/04_search.ipynb #e4f08b89
 class Search(GraphArguments):
     """What every search takes."""
 
@@ -104,7 +104,7 @@ def _hits_text(view: View, given: Search, names: Sequence[str], within: set[Term
         lines += _elsewhere(view, given.query, names)
     return "\n".join(lines)
 
-
+# %% ../../../nbs/agent/tools/04_search.ipynb #f4a6fcfd
 def search(index: IndexName, workspace: Workspace, given: Search) -> Outcome:
     """Run one of the four plain searches."""
     return Outcome(_hits_text(workspace.view(given.kg), given, [index], None))
@@ -191,7 +191,7 @@ def search_object_of_property(workspace: Workspace, given: SearchObjectOfPropert
         workspace.view(given.kg), given, names, "object", Constraints(property=given.property)
     )
 
-
+# %% ../../../nbs/agent/tools/04_search.ipynb #2dfe3273
 class SearchWithFilter(Search):
     """Search an index, among the values of a SELECT query with one column. With sparql null, the
     whole index is searched."""

@@ -71,7 +71,7 @@ def _is_numeric_text(link: Link) -> bool:
     ]
     return bool(texts) and all(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", text) for text in texts)
 
-
+# %% ../../../nbs/agent/tools/05_shapes.ipynb #3de42084
 def link_text(view: View, link: Link) -> str:
     """Return the line of one property."""
     types = [

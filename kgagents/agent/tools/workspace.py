@@ -130,7 +130,7 @@ def _varied(view: View, triples: list[Row], end: int) -> list[Row]:
         entities[row[end]] += 1
     return sorted(triples, key=turns.__getitem__)
 
-
+# %% ../../../nbs/agent/tools/03_workspace.ipynb #837ea0fb
 class ListTriples(Constraints, GraphArguments):
     """List triples with a given subject, property or object; null leaves a position open. Write
     IRIs and literals as in SPARQL. Pages start at 1. Set unclipped to see long texts whole."""

@@ -86,7 +86,7 @@ class _Dialogue:
             text += f"\n\n{forced}"
         return [*turns, Message("user", text)]
 
-
+# %% ../../../nbs/agent/work/02_dialogue.ipynb #2f68724b
 def _answer(
     ending: Ending[Conclusion],
     workspace: Workspace,
