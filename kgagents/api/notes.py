@@ -56,7 +56,7 @@ def _sample_run(setting: Setting, notebook: Notebook, task: str, sample: Mapping
             outcome.append(f"The results {'agree' if is_same else 'differ'}.")
     return run_text(str(task_named(task).input(sample)), done.trace, outcome)
 
-
+# %% ../../nbs/api/52_notes.ipynb #2ea88cf3
 def write_notes(
     graphs: Sequence[OpenGraph],
     config: Config,

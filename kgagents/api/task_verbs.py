@@ -131,7 +131,7 @@ def link_text(
     own = ("spans", "start", "end", "instructions")
     return cast(Links, _do("entity-linking", graph, given, model, config, settings, *own).value)
 
-
+# %% ../../nbs/api/51_task_verbs.ipynb #9f6d29cc
 def explain(
     graph: Graphs,
     question: str,

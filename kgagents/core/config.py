@@ -118,7 +118,7 @@ def anchored(settings: SomeSettings, folder: Path) -> SomeSettings:
             changes[key] = tuple(anchored(graph, folder) for graph in value)
     return settings.model_copy(update=changes)
 
-
+# %% ../../nbs/core/06_config.ipynb #bffb7071
 class _Loader(yaml.SafeLoader):
     """Keeps `no`, `0123` and dates as written, and refuses a key that would hide an earlier one."""
 

@@ -42,7 +42,7 @@ def _known(
 def _is_theirs(graph: object) -> bool:
     return isinstance(graph, Mapping) and "kg" in graph and not {"source", "folder"} & graph.keys()
 
-
+# %% ../../nbs/core/07_grasp.ipynb #1aad9ce1
 def _graph(given: Mapping[str, Any], ignored: list[str]) -> dict[str, Any]:
     graph, name = dict(given), given.get("kg")
     if _is_theirs(given):

@@ -113,7 +113,7 @@ class Trace:
         """Read a trace that `save` wrote."""
         return trace_from(read_json(path), path)
 
-
+# %% ../../nbs/core/03_trace.ipynb #d290ddbe
 def record(trace: Trace, step: Step) -> None:
     """Add to `trace` a step that has just ended. Users get traces to read, hence no method."""
     trace._add(step)

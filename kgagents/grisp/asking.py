@@ -51,7 +51,7 @@ def _caution(graph: OpenGraph, question: str, found: Found) -> str:
     names = " or ".join(item.label for item in items if not span_of(question, item))
     return f"The question does not name {names} as the graph does: check the reading." * bool(names)
 
-
+# %% ../../nbs/grisp/12_asking.ipynb #587eac18
 def ask_grisp(
     graph: OpenGraph,
     question: str,

@@ -69,7 +69,7 @@ class Manifest(Settings):
         """The step with the least validation loss."""
         return min(self.curve, key=lambda check: check.validation_loss).step
 
-
+# %% ../../nbs/grisp/09_folders.ipynb #fac3e4a4
 def checkpoint(folder: Path, step: int) -> Path:
     """Return where the model of one step is kept."""
     return folder / f"step-{step:06}"

@@ -49,7 +49,7 @@ def _has_bfloat16(kind: str) -> bool:
         return bool(has.get("avx512_bf16") or has.get("amx_bf16"))
     return kind == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
-
+# %% ../../nbs/grisp/08_model.ipynb #a6dc5249
 class Model:
     """A Hugging Face model, by name or folder. A reply has at most `max_tokens` tokens."""
 

@@ -74,7 +74,7 @@ def span_of(
                     best, found = likeness, (start, end)
     return found
 
-
+# %% ../../nbs/grisp/05_pairs.ipynb #4f568d8b
 def _indexed(graph: OpenGraph, pieces: Skeleton) -> dict[Term, tuple[str, Item]]:
     """Return the terms that a search could find, each with its index and its item."""
     values = {t.object.term for t in Outline(pieces).triples if isinstance(t.object, ir.Lit)}
@@ -172,7 +172,7 @@ def read_pairs(graph: OpenGraph, records: Sequence[Located]) -> list[tuple[Locat
             advance(1)
     return pairs
 
-
+# %% ../../nbs/grisp/05_pairs.ipynb #429c6ff6
 def partly(label: str, chance: random.Random) -> str:
     """Return a run of a label's words, as people shorten "place of birth" to "birth"."""
     words = label.split()

@@ -60,7 +60,7 @@ def _joined(tokens: Sequence[Token]) -> list[Token]:
             joined.append(token)
     return joined
 
-
+# %% ../../nbs/grisp/01_skeletons.ipynb #8d87e650
 def _pieces(tokens: Sequence[Token], prefixes: Prefixes) -> Iterator[Piece]:
     names: dict[str, str] = {}
     for token, after in zip(tokens, [*tokens[1:], Token("", "", 0)], strict=True):
@@ -143,7 +143,7 @@ def shown(skeleton: Skeleton) -> str:
     )
     return re.sub(r"\n *", " ", text)
 
-
+# %% ../../nbs/grisp/01_skeletons.ipynb #c1424ded
 def checked(skeleton: Skeleton) -> Skeleton:
     """Return a skeleton if it is a SELECT or ASK on the graph alone, or raise `QueryError`."""
     for word in (piece for piece in skeleton if isinstance(piece, str)):
@@ -200,7 +200,7 @@ def spelt(skeleton: Skeleton) -> str:
     """Return the text that the model is to write."""
     return " ".join(map(_spelt_piece, skeleton))
 
-
+# %% ../../nbs/grisp/01_skeletons.ipynb #30105684
 def _read_word(word: str) -> Piece:
     if word in _MARKS or _PLAIN.fullmatch(word):
         return _MARKS.get(word, word)

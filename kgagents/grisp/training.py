@@ -131,7 +131,7 @@ def _checks(learner: Learner, lessons: Lessons, manifest: Manifest) -> Iterator[
                 yield Check.model_validate(figures | {"step": step})
                 losses.clear()
 
-
+# %% ../../nbs/grisp/11_training.ipynb #0d599a66
 def _planned(
     learner: Learner, lessons: Lessons, options: Options, data: dict[str, str]
 ) -> Manifest:

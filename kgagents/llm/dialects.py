@@ -139,7 +139,7 @@ def _responses_request(
         **_openai_tools(specs, must_call, config),
     }
 
-
+# %% ../../nbs/llm/03_dialects.ipynb #4a695d11
 def _repeatable(items: Sequence[Json]) -> tuple[Json, ...]:
     last = max((n for n, item in enumerate(items) if item["type"] != "reasoning"), default=-1)
     kept = [
@@ -213,7 +213,7 @@ def _add_turn(request: Json, turn: Turn) -> None:
     elif blocks:
         messages.append({"role": role, "content": blocks})
 
-
+# %% ../../nbs/llm/03_dialects.ipynb #4ca0fa25
 def _messages_request(
     turns: Sequence[Turn], tools: Sequence[ToolSpec], must_call: bool, config: Config
 ) -> Json:
@@ -242,7 +242,7 @@ def _messages_request(
             _add_turn(request, turn)
     return request
 
-
+# %% ../../nbs/llm/03_dialects.ipynb #164233bd
 def _messages_reply(body: Json) -> Reply:
     blocks, usage = body["content"], body.get("usage") or {}
     fresh, read, written, output = (

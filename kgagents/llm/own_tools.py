@@ -28,7 +28,7 @@ def _text(value: Any) -> str:  # noqa: ANN401
     rest = len(text) - MAX_RESULT_CHARACTERS
     return text[:MAX_RESULT_CHARACTERS] + f" … [{rest:,} more characters]" * (rest > 0)
 
-
+# %% ../../nbs/llm/14_own_tools.ipynb #769e8e62
 def _tool(function: Callable[..., object]) -> Tool:
     name = re.sub(r"[^A-Za-z0-9_]", "_", name_of(function))
 

@@ -38,7 +38,7 @@ class Outcome:
     failed: bool = False
     output: Any = None
 
-
+# %% ../../nbs/llm/08_tools.ipynb #39f777f8
 def _strict(
     schema: dict[str, Any], root: dict[str, Any], choices: Mapping[str, Sequence[str]]
 ) -> dict[str, Any]:

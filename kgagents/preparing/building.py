@@ -73,7 +73,7 @@ def fetch_data(
         rows = queried_rows(graph, sparql, folder, page_size, timeout)
     return write_lines(folder / "data.jsonl", records(rows, index, id_as_label, graph.prefixes))
 
-
+# %% ../../nbs/preparing/04_building.ipynb #e37c07f2
 class BuildOptions(SearchOptions):
     """How to build an index. `min_score_percentile` derives `min_score` from random pairs."""
 
@@ -111,7 +111,7 @@ def build(graph: OpenGraph, index: str, options: BuildOptions) -> int:
             shutil.rmtree(old, ignore_errors=True)
     return built.size
 
-
+# %% ../../nbs/preparing/04_building.ipynb #0ded1dbb
 def build_shapes(graph: OpenGraph, max_classes: int = 500) -> int:
     """Profile the largest classes into the graph's cache, and return how many they are."""
     names = list(islice((c for c in graph.schema.classes if not is_vocabulary(c)), max_classes))

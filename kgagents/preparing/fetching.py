@@ -76,7 +76,7 @@ def _record(term: Term, rows: Iterable[Row], mode: str, prefixes: Prefixes) -> d
     typed = {"datatype": term.datatype, "language": term.language} if term.datatype else {}
     return {"identifier": term.value, "fields": fields, **typed}
 
-
+# %% ../../nbs/preparing/02_fetching.ipynb #0040a033
 def records(
     rows: Iterable[Row], index: str, mode: IdAsLabel, prefixes: Prefixes
 ) -> Iterator[dict[str, Any]]:
@@ -136,7 +136,7 @@ def _download(
                 pages.execute("INSERT INTO pages VALUES (?, ?)", (offset, text))
             advance(len(result.rows))
 
-
+# %% ../../nbs/preparing/02_fetching.ipynb #20736152
 def queried_rows(
     graph: OpenGraph, sparql: str, folder: Path, size: int, timeout: float
 ) -> Iterator[Row]:

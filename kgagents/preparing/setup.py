@@ -134,7 +134,7 @@ def _sample(workspace: Workspace, graph: OpenGraph, sparql: str) -> str:
         raise InputError("That query finds nothing.")
     return result_text(workspace.view(graph.name), result, 8)
 
-
+# %% ../../nbs/preparing/03_setup.ipynb #d6305507
 def _revised(
     graph: OpenGraph, model: LanguageModel, draft: dict[str, Any], kind: type[Arguments]
 ) -> dict[str, Any]:

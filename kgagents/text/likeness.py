@@ -118,7 +118,7 @@ def _loosely(text: str, name: str) -> float:
 
 Tolerance = Literal["strict", "typed", "loose"]
 
-
+# %% ../../nbs/text/04_likeness.ipynb #9d97e852
 def name_likeness(text: str, name: str, tolerance: Tolerance = "typed") -> float:
     """Return how well a text fits a name: with no slips, with a typist's, or in any spelling."""
     if tolerance == "loose":

@@ -58,7 +58,7 @@ def _shortened(short: str, word: str) -> float:
     is_cut = word.startswith(short) or (word[0] + re.sub("[aeiou]", "", word[1:])).startswith(short)
     return 0.9 * (is_cut and len(short) > 3 and short not in word_ranks())
 
-
+# %% ../../nbs/text/06_matcher.ipynb #58757b9a
 class Matcher:
     """Scores from 0 to 1. Without an embedder, only spelling counts."""
 
@@ -150,7 +150,7 @@ class Matcher:
             len(texts), self._embedder.dimensions if self._embedder else 0
         )
 
-
+# %% ../../nbs/text/06_matcher.ipynb #672ca6fd
 class Catalogue(Generic[Term]):
     """Ranks thousands of terms roughly, so that only a few need a full score."""
 

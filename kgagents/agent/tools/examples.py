@@ -97,7 +97,7 @@ def examples_text(view: View, query: str | None, page: int = 1) -> str:
     shown = page_of(items, page, max(config.num_examples, 1))[0]
     return "\n\n".join(_shown(view, item) for item in shown) or "No examples match."
 
-
+# %% ../../../nbs/agent/tools/06_examples.ipynb #ec3cd617
 def example_tools(workspace: Workspace, config: Config) -> list[Tool]:
     """Return the tool that finds examples, if some graph has any."""
 

@@ -60,7 +60,7 @@ _SETS: dict[FunctionSet, dict[str, _Entry]] = {
     "all": _SHAPES | _EXTENDED | {"search_with_filter": _FILTER},
 }
 
-
+# %% ../../../nbs/agent/tools/07_toolbox.ipynb #06a3cd90
 def graph_tools(workspace: Workspace, function_set: FunctionSet) -> list[Tool]:
     """Return the tools for exploring the graphs of a workspace."""
     graphs = [view.graph for view in workspace.views.values()]

@@ -43,7 +43,7 @@ class Annotations:
 class ShowAnnotations(Arguments):
     """Show the annotations as they are now."""
 
-
+# %% ../../../nbs/agent/work/04_annotations.ipynb #31d9c8bf
 @dataclass
 class Sheet:
     setting: Setting
@@ -115,7 +115,7 @@ class Sheet:
         task: Assignment[bool] = Assignment(self.task, text, tools, self.state, lambda _: True)
         return fault(assign(self.setting, self.workspace, task))
 
-
+# %% ../../../nbs/agent/work/04_annotations.ipynb #cd0fe85f
 def is_doubtful(setting: Setting, task: str, choice: Choice) -> bool:
     return not choice.item or (choice.confidence or 0) < setting.options(task).doubt_threshold
 
@@ -152,7 +152,7 @@ def linked(setting: Setting, source: Table | Text, found: Annotations) -> Done:
     output = {"annotations": annotations, "formatted": "\n".join(lines)}
     return Done(frame, output, setting.trace, found.error)
 
-
+# %% ../../../nbs/agent/work/04_annotations.ipynb #87552196
 def with_gold_links(source: Table | Text, given: dict[str, Any]) -> dict[str, Any]:
     """Return a line with each annotation as its place and its entity."""
     if "annotations" not in given:

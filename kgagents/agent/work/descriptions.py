@@ -73,7 +73,7 @@ def _by_reading(run: Execution, trace: Trace, language: str) -> Description:
         return Description([], answer if run.result else None, trace, reason)
     return Description([answer.reading], answer, trace, run.error or "")
 
-
+# %% ../../../nbs/agent/work/05_descriptions.ipynb #8d8e541d
 def _by_model(setting: Setting, task: str, workspace: Workspace, run: Execution) -> Description:
     options, view, trace = setting.options(task), run.view, setting.trace
 
@@ -115,7 +115,7 @@ def _by_model(setting: Setting, task: str, workspace: Workspace, run: Execution)
     found = ending.output or Description([], None, trace, ending.explanation)
     return replace(found, error=fault(ending))
 
-
+# %% ../../../nbs/agent/work/05_descriptions.ipynb #14483efe
 def describe(
     setting: Setting, task: str, sparql: object, clean: Callable[[str], str] = str
 ) -> Description:

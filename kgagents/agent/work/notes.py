@@ -49,7 +49,7 @@ class DeleteNote(Arguments):
 class UpdateNote(DeleteNote, AddNote):
     """Replace a note. Numbers start at 1."""
 
-
+# %% ../../../nbs/agent/work/06_notes.ipynb #ecceffdc
 class Notebook:
     """The general notes, under `None`, and those of each graph, kept in a folder."""
 

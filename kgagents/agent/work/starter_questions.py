@@ -25,6 +25,7 @@ from ...graph.terms import DATE_TYPES, NUMBER_TYPES, Term, iri
 from ...knowledge.opened import OpenGraph
 from ...knowledge.proposer import Setting
 from ...llm.tools import Outcome, Tool
+from ...query.wording import plural
 from ...text.words import normalize
 
 # %% ../../../nbs/agent/work/07_starter_questions.ipynb #ef9f27ab
@@ -39,13 +40,7 @@ class Generated(NamedTuple):
 
 FORMS = ("value", "list", "count", "superlative", "comparison", "two hops", "yes/no", "average")
 
-
-def _plural(noun: str) -> str:
-    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
-        return noun[:-1] + "ies"
-    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
-
-
+# %% ../../../nbs/agent/work/07_starter_questions.ipynb #ef0cb9da
 class _Drafter:
     def __init__(self, graph: OpenGraph, chance: random.Random) -> None:
         self._graph, self._chance, schema = graph, chance, graph.schema
@@ -81,7 +76,7 @@ class _Drafter:
         link = pick(links)
         noun = graph.label(kind.iri) if kind.role == "class" else "thing"
         verb, role = text(iri(link.property)), graph.label(link.property).removeprefix("has ")
-        nouns, facts = _plural(noun), f"{self._members(kind)}?x {verb} ?v"
+        nouns, facts = plural(noun), f"{self._members(kind)}?x {verb} ?v"
         rows = graph.run(f"SELECT ?x ?v {{ {facts} }} LIMIT 2000").rows
         pairs = sorted((x, v) for x, v in rows if x and v and x.kind == "iri")
         if len(pairs) < 2:
@@ -122,10 +117,10 @@ class _Drafter:
         if form == "comparison":
             word = (("below", "above"), ("before", "after"))[is_date][is_high]
             test = f"FILTER(?v {'>' if is_high else '<'} {self._graph.prefixes.text(value)})"
-            question = f'Which {_plural(noun)} have their "{role}" {word} {value.value}?'
+            question = f'Which {plural(noun)} have their "{role}" {word} {value.value}?'
             return question, f"SELECT DISTINCT ?x {{ {facts} {test} }}"
         if form == "average" and not is_date:
-            question = f'What is the average "{role}" of all {_plural(noun)}?'
+            question = f'What is the average "{role}" of all {plural(noun)}?'
             return question, f"SELECT (AVG(?v) AS ?average) {{ {facts} }}"
         return None
 
@@ -133,7 +128,7 @@ class _Drafter:
 _TRIES = 15
 _MOST_ROWS = 200
 
-
+# %% ../../../nbs/agent/work/07_starter_questions.ipynb #c6e956d7
 def _drafted(setting: Setting, count: int, seed: int) -> Iterator[Generated]:
     graph = setting.graphs[0]
     drafter, view, seen = _Drafter(graph, random.Random(seed)), View(graph, setting.config), set()
