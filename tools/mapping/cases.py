@@ -1,4 +1,4 @@
-"""Print the planner's edge F1 on the cases, as tables of docs/mapping.md.
+"""Print the planner's edge F1 on the cases, as tables of docs/benchmarks.md.
 
     cases.py CASES [plain] [abbreviated] [reworded] [examples] [--only TEXT] [--errors]
 
