@@ -176,16 +176,6 @@ def test_the_commands(tmp_path, expected):
     assert kga.load_results(tmp_path / "theirs.json").table.accuracy[0] == 1
 
 
-def test_the_notebook_runs_the_experiments(tmp_path):
-    subprocess.run([PROGRAM, "notebooks"], cwd=tmp_path, check=True, capture_output=True)
-    given = {"members": SHARDS, "questions": demo_folder() / "federated.jsonl", "limit": "2"}
-    parameters = [part for name, value in given.items() for part in ("-p", name, value)]
-    command = [PROGRAM.with_name("papermill"), "federation.ipynb", "out.ipynb", *parameters]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    assert "Endpoint accuracy" in (tmp_path / "results/federation/report.html").read_text()
-    assert "no-links" in (tmp_path / "results/federation/discovery.html").read_text()
-
-
 VIRTUOSO_SETTINGS = """[Database]
 DatabaseFile = virtuoso.db
 TransactionFile = virtuoso.trx

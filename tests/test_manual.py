@@ -16,7 +16,7 @@ from tools.reference import PAGE, reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+PROGRAM = get_command(app)
 
 
 def anchors(page):
@@ -28,7 +28,7 @@ def test_the_reference_is_current():
     assert PAGE.read_text("utf-8") == reference(), "Run `make reference`."
 
 
-@each_page
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
         name, _, anchor = link.partition("#")
@@ -50,7 +50,7 @@ def folder(tmp_path_factory):
     return shutil.copytree(ROOT / "data", tmp_path_factory.mktemp("manual") / "data").parent
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.stem)
 def test_the_examples_run(page, folder, monkeypatch):
     monkeypatch.chdir(folder)
     monkeypatch.setenv("KGAGENTS_INDEX_DIR", str(folder / "cache"))
@@ -65,7 +65,7 @@ def test_the_examples_run(page, folder, monkeypatch):
 
 def faults(line):
     """Return the words of a command line that are neither commands nor their flags."""
-    command, words = get_command(app), shlex.split(line, comments=True)
+    command, words = PROGRAM, shlex.split(line, comments=True)
     while words and hasattr(command, "commands") and not words[0].startswith("-"):
         if words[0] not in command.commands:
             return words[:1]

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import papermill
 from playwright.sync_api import sync_playwright
 
 import kgagents as kga
@@ -29,6 +30,20 @@ def render() -> None:
         shutil.copy(f"{name}.html", ROOT / "reports")
 
 
+def experiments() -> None:
+    """Run the notebooks on federations and mappings, as the tutorial on experiments does."""
+    data = shutil.copytree(ROOT / "data", Path("data"))
+    case = shutil.copytree(data / "tables", Path("cases/missions"))
+    shutil.copy(data / "ontology.ttl", case)
+    kga.open(data / "shards").save(case / "gold.nt")
+    federation = {"members": "data/shards", "questions": "data/federated.jsonl"}
+    for name, parameters in {"federation": federation, "mapping": {"cases": "cases"}}.items():
+        notebook = ROOT / f"kgagents/assets/notebooks/{name}.ipynb"
+        papermill.execute_notebook(notebook, "out.ipynb", parameters, progress_bar=False)
+        shutil.copy(f"results/{name}/report.html", ROOT / f"reports/{name}.html")
+    shutil.copy("results/federation/discovery.html", ROOT / "reports")
+
+
 def photograph() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -42,4 +57,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)  # so that the reports name no folder of this machine
         render()
+        experiments()
     photograph()
