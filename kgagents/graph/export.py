@@ -56,7 +56,7 @@ def quads_of(graph: Connection, *, keeps_names: bool = False) -> Iterator[Quad]:
     if has_blanks and graph.address:
         _LOG.warning("%s was read in pages, between which blank nodes may be mixed up.", graph.name)
 
-
+# %% ../../nbs/graph/20_export.ipynb #00199bfa
 def save_graph(graph: Connection, path: Path) -> None:
     """Write a graph in one step."""
     extension = Path(path.name.lower().removesuffix(".gz")).suffix[1:]

@@ -97,7 +97,7 @@ def replaced(text: str, replacements: list[tuple[Token, str]]) -> str:
         position = token.start + len(token.text)
     return "".join(pieces) + text[position:]
 
-
+# %% ../../nbs/graph/04_guard.ipynb #248f6e01
 def guard_services(
     sparql: str, hosts: Iterable[str], route: Callable[[str], str] = str, own: Iterable[str] = ()
 ) -> str:

@@ -40,7 +40,7 @@ def _declared(quads: Iterable[Quad]) -> Iterator[str]:
             name = quad.object if quad.predicate == _VERSION else quad.subject
             yield from [name.value.rstrip("/#")] if isinstance(name, NamedNode) else []
 
-
+# %% ../../nbs/graph/29_imports.ipynb #05a2e052
 class Imports:
     """Follows the imports in a store that holds `files`. `searched` are the folders looked in."""
 

@@ -95,7 +95,7 @@ def parse_triples(body: bytes, media_type: str) -> Result:
     except SyntaxError as error:
         raise ValueError(str(error)) from error
 
-
+# %% ../../nbs/graph/05_responses.ipynb #2e8458ef
 def triples_text(rows: Iterable[Row]) -> str:
     """Return rows of a subject, a property and an object as N-Triples."""
     return "".join(f"{' '.join(term_text(term) for term in row if term)} .\n" for row in rows)

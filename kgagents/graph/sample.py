@@ -132,7 +132,7 @@ def _part(
 
 Counts = tuple[dict[str, int], dict[str, int]]
 
-
+# %% ../../nbs/graph/16_sample.ipynb #c210d7e8
 def take_sample(backend: Store, limit: int, count: Callable[[], Counts], typing: str) -> Sample:
     """Return up to `limit` triples. `count` gives the sizes of the classes and the properties."""
     if backend.run(f"SELECT ?s {{ ?s ?p ?o }} LIMIT 1 OFFSET {limit}").rows:

@@ -145,7 +145,7 @@ def _links(
         )
     return sorted(links, key=lambda link: (-link.nodes, link.property))
 
-
+# %% ../../nbs/graph/17_shapes.ipynb #179a5344
 def shape_of(
     backend: Backend,
     kind: Kind,

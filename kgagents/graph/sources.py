@@ -162,7 +162,7 @@ def _files_of(path: Path) -> list[Path]:
 
 GRAPH_FILE, VOCABULARY_FILE = "knowledge_graph.nt", "vocabulary.ttl"
 
-
+# %% ../../nbs/graph/11_sources.ipynb #9708e81e
 def runs_in(folder: Path) -> list[Path]:
     """Return the finished mapping runs directly inside a folder."""
     return sorted(path.parent for path in folder.glob("*/eval_metrics.json"))

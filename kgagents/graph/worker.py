@@ -54,7 +54,7 @@ def _replies(
     except (OSError, RuntimeError, ValueError) as error:
         yield "error", str(error)
 
-
+# %% ../../nbs/graph/09_worker.ipynb #4fcf4deb
 def _read_queries(queries: "queue.Queue[tuple[str, str | None]]") -> None:
     try:
         while True:

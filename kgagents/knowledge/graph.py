@@ -186,7 +186,7 @@ class KnowledgeGraph:
         size = f"{'' if schema.complete else 'over '}{sum(schema.properties.values()):,} triples"
         return f"<KnowledgeGraph {self.name}: {size}, {len(schema.classes):,} classes>"
 
-
+# %% ../../nbs/knowledge/06_graph.ipynb #762eb6e7
 @lru_cache(maxsize=8)
 def _reopened(state: bytes) -> KnowledgeGraph:
     """A worker gets the same graph with each task, and opens it once."""

@@ -63,7 +63,7 @@ def by_model_name(setting: Setting) -> Identity:
     """Return the identity of a proposer that the config describes in full."""
     return setting.config.model or "planner", {}
 
-
+# %% ../../nbs/knowledge/08_proposer.ipynb #f66f01dc
 @dataclass(frozen=True)
 class Proposer:
     """One way to answer a question. The first that `takes` a setting gets to `answer`.

@@ -51,7 +51,7 @@ class Display:
     output: Literal["answer", "links", "prose"] = "prose"
     namespace: str = ""
 
-
+# %% ../../nbs/knowledge/09_task.ipynb #8ee85a6e
 @dataclass(frozen=True)
 class Task:
     """A job on a graph. In a file, its input is under `field`, and its gold under one of `gold`.

@@ -56,7 +56,7 @@ class Table(Settings):
             return column
         raise ValueError(f"there is no column {column!r}.{suggestion(str(column), self.header)}")
 
-
+# %% ../../nbs/linking/03_inputs.ipynb #dc1e770c
 class Text(Settings):
     """A text, the window of it to annotate, and its mentions if known. Ends are exclusive."""
 

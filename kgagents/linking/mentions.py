@@ -136,7 +136,7 @@ def _by_meaning(evidence: Evidence, mention: str) -> Iterator[tuple[Item, float]
         if best >= max(_LEAST_COSINE, second + _LEAD):
             yield famous[cosines.argmax()], _BY_MEANING
 
-
+# %% ../../nbs/linking/05_mentions.ipynb #e92eacfa
 def _priors(evidence: Evidence, mention: str) -> dict[str, float]:
     scores: dict[str, float] = {}
     # The smaller the graph, the less often a name fits by accident.

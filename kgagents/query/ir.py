@@ -133,7 +133,7 @@ class Values(Node):
     variables: tuple[Var, ...]
     rows: tuple[tuple[Constant | None, ...], ...]
 
-
+# %% ../../nbs/query/01_ir.ipynb #6c5c94e0
 @dataclass(frozen=True, slots=True)
 class Group(Node):
     """Patterns in braces of their own, which limit the scope of their filters."""
@@ -289,7 +289,7 @@ def variables(*nodes: Node) -> list[Var]:
     """Return every variable that the nodes mention, once, in order."""
     return list(dict.fromkeys(node for node in walk(*nodes) if isinstance(node, Var)))
 
-
+# %% ../../nbs/query/01_ir.ipynb #14550d13
 def column_variable(column: Var | Bind) -> Var:
     """Return the variable under which a column or grouping key goes."""
     return column.variable if isinstance(column, Bind) else column

@@ -101,7 +101,7 @@ class _Reader:
             plan.offset or 0,
         )
 
-
+# %% ../../nbs/query/18_json_form.ipynb #c487a14d
 def from_json(values: dict[str, Any], prefixes: Prefixes, block: Block) -> ir.Query:
     """Return the query in `values`. `block` places some triples at the endpoint that they name."""
     try:

@@ -114,7 +114,7 @@ def check_condition(
             if isinstance(first, ir.Var) and first in sources and not ir.variables(*rest):
                 yield from _function(part, ir.Triple(_OWNER, sources[first], _VALUE), probes)
 
-
+# %% ../../nbs/query/13_literals.ipynb #c8f46b0d
 def _comparison(
     operator: str, constants: list[ir.Lit], values: ir.Triple, probes: Probes
 ) -> Iterator[Finding]:

@@ -90,7 +90,7 @@ def search(text: str, index: str, probes: Probes) -> list[Term]:
         return probes.context.search(text, index)[:_SUGGESTIONS]
     return []
 
-
+# %% ../../nbs/query/12_names.ipynb #8b2f24e6
 def nearest(value: str, role: Role, probes: Probes) -> list[Term]:
     """Return up to three real IRIs that may have been meant."""
     schema, local = probes.context.schema, local_name(value)

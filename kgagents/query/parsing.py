@@ -275,7 +275,7 @@ def _respelt(sparql: str) -> str:
         pieces += [gap and " ", text]
     return "".join(pieces)
 
-
+# %% ../../nbs/query/05_parsing.ipynb #6d7f0648
 @lru_cache(maxsize=64)
 def parse_query(sparql: str, *, any_form: bool = False) -> ir.Query:
     """Return the IR of a query that declares its prefixes, or raise `QueryError`.

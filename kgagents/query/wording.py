@@ -65,7 +65,7 @@ def singular(noun: str) -> str:
     known = (one for one in shorter if plural(one) == noun and one.split()[-1] in word_ranks())
     return next(known, noun) if len(noun.split()[-1]) > 3 else noun
 
-
+# %% ../../nbs/query/06_wording.ipynb #4fdfd7d9
 def indefinite(noun: str) -> str:
     """Return a noun with "a" or "an"."""
     if noun == "thing" or noun.startswith("thing ("):
@@ -202,7 +202,7 @@ def _is_date_start(subject: ir.Expression, others: Sequence[ir.Expression]) -> b
             return length == str(len(value)) and bool(re.fullmatch(r"[12]\d{3}(-\d\d){0,2}", value))
     return False
 
-
+# %% ../../nbs/query/06_wording.ipynb #8016fbae
 def split_test(
     test: ir.Expression, say: Callable[[ir.Expression], str], noun: Callable[[ir.Expression], str]
 ) -> tuple[ir.Expression, str] | None:

@@ -56,7 +56,7 @@ def _vocabulary_causes(ours: ir.Query, gold: ir.Query) -> Iterator[Cause]:
         elif absent and kind != "class":  # A class is often implied by the properties.
             yield Cause(f"missing {kind}", f"It does not use {_listed(kind, absent)}.")
 
-
+# %% ../../nbs/scoring/06_causes.ipynb #c35da51b
 def _constructs(query: ir.Query) -> dict[str, set[str]]:
     nodes = list(ir.walk(query))
     selects = [node for node in nodes if isinstance(node, ir.Select)]

@@ -113,7 +113,7 @@ class _Schema:
                     values.tags.add((o.datatype, o.language))
         return items
 
-
+# %% ../../nbs/scoring/40_mapping.ipynb #1318fb01
 @dataclass(frozen=True)
 class Edges:
     """The items in both graphs, only in the predicted one, and only in the gold.

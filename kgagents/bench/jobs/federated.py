@@ -76,7 +76,7 @@ class _GoldGraph:
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
         return self._labels.stated(iris) if self._labels else {}
 
-
+# %% ../../../nbs/bench/jobs/03_federated.ipynb #d834ab74
 class Federating:
     """Asks a federation in the `federation_mode` of `config`."""
 

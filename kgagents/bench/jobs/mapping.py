@@ -181,7 +181,7 @@ class MappingTask:
         )
         return with_zeros(record)
 
-
+# %% ../../../nbs/bench/jobs/04_mapping.ipynb #a05c13b3
 def _cases(places: Iterable[str | os.PathLike[str]], repeats: int) -> list[Case]:
     folders = []
     for place in (Path(one).expanduser().absolute() for one in places):

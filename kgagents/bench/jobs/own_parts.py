@@ -88,7 +88,7 @@ class OwnParts:
             price.model_dump() if price else None,
         )
 
-
+# %% ../../../nbs/bench/jobs/01_own_parts.ipynb #dcab78e2
 def own_parts(
     system: Code | None = None,
     tools: Iterable[Code] | None = None,

@@ -75,7 +75,7 @@ class _Relay:
         for remote in list(self._running):
             remote.release()
 
-
+# %% ../../../nbs/bench/runner/03_workers.ipynb #5ab5b72a
 @contextmanager
 def _client(cluster: object) -> Iterator[Any]:
     try:

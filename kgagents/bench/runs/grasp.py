@@ -151,7 +151,7 @@ def _evaluated(record: Record, entry: _Json) -> Record:
     cause = _cause(record)
     return replace(record, cause=cause.name, cause_detail=cause.detail)
 
-
+# %% ../../../nbs/bench/runs/04_grasp.ipynb #d75dd072
 def _record(line: _Json, case: Case | None) -> Record:
     output = (line.get("output") or {}) if "typ" not in line else line
     text = _text(output.get("answer") or output.get("explanation") or output.get("content"))

@@ -141,7 +141,7 @@ def shared_records(runs: Sequence[Results]) -> list[tuple[Record, ...]]:
         raise InputError(f"{' and '.join(distinct_names(runs))} have no question in common.")
     return shared
 
-
+# %% ../../../nbs/bench/runs/03_results.ipynb #9265178e
 def paired_differences(a: Results, b: Results) -> pd.DataFrame:
     """Return, for each metric and effort, how `b` differs from `a` on the questions they share."""
     pairs = shared_records([a, b])
