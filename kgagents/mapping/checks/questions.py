@@ -123,7 +123,7 @@ def _is_named(column: str, question: str, ontology: Ontology) -> bool:
     ]
     return bool(words) and all(any(word_likeness(word, a) > 0.8 for a in asked) for word in words)
 
-
+# %% ../../../nbs/mapping/checks/04_questions.ipynb #e6e21d69
 def grounded(
     question: str, ontology: Ontology, present: Collection[str], unused: Sequence[str]
 ) -> Probe:
@@ -159,7 +159,7 @@ def grounded(
         question, sparql, "user", None, "" if sparql else "It names no term of the ontology."
     )
 
-
+# %% ../../../nbs/mapping/checks/04_questions.ipynb #ca68fa5a
 def generated(plan: Plan, ontology: Ontology, empty: Collection[tuple[str, str]]) -> list[Probe]:
     """Return a question for each link and entity of a plan. `empty` columns get none."""
     entities, short, probes = entities_of(plan), ontology.short, dict[str, tuple[str, ...]]()

@@ -25,6 +25,7 @@ from kgagents.mapping.plan.plans import (
     entities_of,
     identity,
     roots_of,
+    whole_columns,
 )
 from ..tables.database import listed, quoted
 from ..tables.overlaps import agreement
@@ -36,21 +37,14 @@ Profiles = Mapping[str, Profile]
 Lost = Mapping[tuple[str, str], tuple[int, int, str]]
 
 
-def _plain_columns(entity: Entity) -> dict[tuple[str, str | None], str]:
-    plain = (one for one in entity.attributes if not (one.split or one.codes or one.when))
-    return {
-        (one.property, one.language): one.columns[0] for one in plain if one.columns != entity.key
-    }
-
-
 def _across_tables(ontology: Ontology, plan: Plan, profiles: Profiles) -> Iterator[Finding]:
     groups = defaultdict(list)
     for entity in (one for one in plan.entities if one.key):
         groups[identity(plan, entity.name)].append(entity)
     for one, other in (pair for group in groups.values() for pair in combinations(group[:20], 2)):
         ours, theirs, keys = (
-            _plain_columns(one),
-            _plain_columns(other),
+            whole_columns(one),
+            whole_columns(other),
             list(zip(one.key, other.key, strict=True)),
         )
         for name in (
@@ -67,12 +61,12 @@ def _across_tables(ontology: Ontology, plan: Plan, profiles: Profiles) -> Iterat
                 )
                 yield Fault(message), agreed < 0.5
 
-
+# %% ../../../nbs/mapping/checks/05_results.ipynb #e1ff9fe6
 def _merged(
     scout: Scout, ontology: Ontology, entity: Entity, profile: Profile
 ) -> Iterator[Finding]:
     """One property with several values is ordinary. Two names, or two such properties, are not."""
-    columns = _plain_columns(entity)
+    columns = whole_columns(entity)
     if not (entity.key and columns) or entity.split or entity.when:
         return
     if len(entity.key) == 1 and profile.columns[entity.key[0]].is_unique:
@@ -129,7 +123,7 @@ def _joined(profile: Profile, columns: Sequence[str], separator: str | None) -> 
     filled = " AND ".join(f"{quoted(name)} NOTNULL" for name in columns)
     return f"SELECT concat_ws(chr(31), {items}) v FROM {profile.table.relation} WHERE {filled}"
 
-
+# %% ../../../nbs/mapping/checks/05_results.ipynb #0a313967
 def dangling(plan: Plan, profiles: Profiles) -> Lost:
     """Return how many values of each foreign key hit no row, of how many, and one such."""
     found, entities = {}, entities_of(plan)

@@ -155,7 +155,7 @@ def _has_datatype(triples: Triples, pairs: str, datatype: str) -> str:
     wrong = _ill_formed(triples, f"(SELECT {lexical} v FROM {pairs} WHERE {is_typed})", datatype)
     return is_typed + f" AND {lexical} NOT IN {texts(wrong)}" * bool(wrong)
 
-
+# %% ../../../nbs/mapping/checks/02_shapes.ipynb #5e379d82
 def _violating(
     triples: Triples, one: Constraint, types: str, present: Collection[str]
 ) -> str | None:
@@ -203,7 +203,7 @@ class Violations:
     count: int
     examples: tuple[tuple[str, str | None], ...]
 
-
+# %% ../../../nbs/mapping/checks/02_shapes.ipynb #a6ec22a7
 def find_violations(
     triples: Triples, constraints: list[Constraint], present: Collection[str], limit: int = 100
 ) -> list[Violations]:

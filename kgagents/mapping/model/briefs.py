@@ -115,7 +115,7 @@ def _by_relevance(
             )
     yield from (*ontology.classes, *ontology.properties)
 
-
+# %% ../../../nbs/mapping/model/02_briefs.ipynb #bf48a5b6
 def _listing(title: str, terms: Sequence[str], ontology: Ontology, room: int) -> str:
     """Describe terms in order while there is room, keeping a quarter of it to name the others."""
     lines = [term_line(iri, ontology) for iri in terms[: room // 20]]
@@ -164,7 +164,7 @@ def choices_text(
             lines.append(f"- {one.table} {one.column}".rstrip() + f": {state}. Also near: {near}")
     return "\n".join(["## What the draft is unsure of", *(lines[:100] or ["Nothing."])])
 
-
+# %% ../../../nbs/mapping/model/02_briefs.ipynb #f9d9a23f
 def parts_text(parts: Iterable[BaseModel], ontology: Ontology) -> str:
     """Return entities or links as a model would write them, one a line."""
 

@@ -48,7 +48,7 @@ def is_namespace(text: str) -> bool:
     """Say whether values can be appended to a text, in YARRRML, to make IRIs."""
     return bool(re.fullmatch(VALID_IRI, text)) and "~" not in text and "$(" not in text
 
-
+# %% ../../../nbs/mapping/model/01_names.ipynb #f0a08964
 @dataclass(frozen=True)
 class Resolver:
     """Checks parts of a plan against the tables and the ontology, raising `InputError`."""

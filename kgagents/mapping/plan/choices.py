@@ -14,6 +14,7 @@ from .alignment import Aligner
 from .confidence import Signs, chance
 from .options import THRESHOLD, header_words, table_words
 from .plans import Choice, Plan, column_uses
+from .slots import slots_of
 from ...text.matcher import words_of
 
 # %% ../../../nbs/mapping/plan/13_choices.ipynb #83bf7ef2
@@ -43,7 +44,9 @@ def _scores(aligner: Aligner, table: str, name: str) -> dict[str, float]:
     }
     for node in layout.nodes:
         parent = None if node.parent is None else layout.nodes[node.parent].kind
-        for slot in scout.slots(aligner.profiles[table].columns[name], node.kind, parent, node.hop):
+        for slot in slots_of(
+            scout, aligner.profiles[table].columns[name], node.kind, parent, node.hop
+        ):
             if slot.role in ("value", "name"):
                 scores[slot.term] = max(scores.get(slot.term, 0), slot.score)
     return scores
@@ -60,7 +63,7 @@ def _why_not(aligner: Aligner, table: str, name: str, near: list[str]) -> str:
         return "The ontology does not say which concepts its codes stand for."
     return "No term fits." if column.filled else "It is empty."
 
-
+# %% ../../../nbs/mapping/plan/13_choices.ipynb #79a4022c
 def _column_choice(
     aligner: Aligner, whole: Choice, name: str, terms: tuple[str, ...]
 ) -> tuple[Choice, Signs]:
@@ -123,7 +126,7 @@ def _column_choice(
     }
     return replace(choice, confidence=chance("column", signs), reason=reason), signs
 
-
+# %% ../../../nbs/mapping/plan/13_choices.ipynb #7adc8b9e
 def _table_choice(
     aligner: Aligner, plan: Plan, table: str, kinds: tuple[str, ...]
 ) -> tuple[Choice, Signs]:

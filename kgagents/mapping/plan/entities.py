@@ -12,9 +12,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...graph.terms import local_name
-from .layouts import Layout
+from .assignments import Layout
 from .options import THRESHOLD, Hop, Scout, Slot, language_in
 from .plans import Attribute, Condition, End, Entity, Link, Subtype
+from .slots import slots_of
 from .values import attribute_for
 from ..tables.profiles import Column, Profile
 from ..tables.tables import slug, unused_name
@@ -33,7 +34,7 @@ def _by_term(column: str, slot: Slot) -> Iterator[tuple[str, Condition]]:
     for term, selecting in values.items():
         yield term, Condition(columns=(column,), values=tuple(selecting))
 
-
+# %% ../../../nbs/mapping/plan/07_entities.ipynb #198ef7af
 @dataclass(frozen=True)
 class Builder:
     """Makes the entities of one table. `language` is that of text that does not state its own."""
@@ -57,7 +58,7 @@ class Builder:
         parent = None if node.parent is None else self.layout.nodes[node.parent].kind
         naming, ranked = self.scout.naming(node.kind), []
         for column, slot in uses:
-            slots = self.scout.slots(column, node.kind, parent, node.hop)
+            slots = slots_of(self.scout, column, node.kind, parent, node.hop)
             as_key = max((one.score for one in slots if one.role == "key"), default=0)
             is_name = slot.role == "name" or (slot.term == naming and column.kind == "text")
             fixed = [self.profile.fixes(column.name, other.name) for other, _ in uses]

@@ -53,7 +53,7 @@ def _is_only_for_pins(scout: Scout, plan: Plan, entity: Entity, root: Entity) ->
     pinned = [scout.steering.pins.get((entity.table, one.columns[0])) for one in entity.attributes]
     return entity.name not in parts and bool(pinned) and all(pinned)
 
-
+# %% ../../../nbs/mapping/plan/11_inventions.ipynb #eb6151d1
 def inventions(scout: Scout, profiles: Mapping[str, Profile], plan: Plan) -> Iterator[Invention]:
     """Yield what a plan would make up. `tests/test_mapping_trust.py` has the cases."""
     homes, roots, ontology = _homes(scout, plan), roots_of(plan), scout.ontology

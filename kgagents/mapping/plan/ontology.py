@@ -63,7 +63,7 @@ class Property(Named):
     inverse: str | None = None
     users: frozenset[str] = frozenset()
 
-
+# %% ../../../nbs/mapping/plan/01_ontology.ipynb #9506dcb3
 @dataclass(frozen=True)
 class Ontology:
     """`above` has each class with all its superclasses; `mentioned` has every IRI in the files.
@@ -179,7 +179,7 @@ _DATATYPES = {
 } | {name: name for name in (RDFS + "Literal", RDF + "langString", RDF + "PlainLiteral")}
 _TOPS = {OWL + "Thing", RDFS + "Resource"}
 
-
+# %% ../../../nbs/mapping/plan/01_ontology.ipynb #e66937eb
 class _Triples:
     def __init__(self, quads: Iterable[pyoxigraph.Quad]) -> None:
         self.of: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -238,7 +238,7 @@ class _Triples:
         codes = tuple(self.get(iri, SKOS + "notation"))
         return Named(iri, tuple(names), comment, codes, iri in self.of)
 
-# %% ../../../nbs/mapping/plan/01_ontology.ipynb #e66937eb
+# %% ../../../nbs/mapping/plan/01_ontology.ipynb #dc2bfa8d
 def _datatype(triples: _Triples, iri: str) -> str | None:
     is_own = iri.startswith(XSD) or RDFS + "Datatype" in triples.get(iri, TYPE)
     return _DATATYPES.get(iri) or (iri if is_own and iri in triples.iris else None)
@@ -275,7 +275,7 @@ def _members(triples: _Triples, ranges: list[str]) -> tuple[list[str], bool]:
     members = members if listed or len(members) > 1 else []  # a lone individual is no code list
     return sorted(triples.iris.intersection(members)), bool(listed)
 
-
+# %% ../../../nbs/mapping/plan/01_ontology.ipynb #e33c49be
 def _property(triples: _Triples, iri: str, classes: Collection[str]) -> Property:
     types = triples.get(iri, TYPE)
     domains = _ends(triples, iri, RDFS + "domain", RDFS + "range")
@@ -319,7 +319,7 @@ def _counts(triples: _Triples, kind: str) -> Iterator[tuple[str, str, int, int |
         for iri in triples.get(node, OWL + "onProperty") if least or most else ():
             yield kind, iri, max(least, default=0), min(most, default=None)
 
-
+# %% ../../../nbs/mapping/plan/01_ontology.ipynb #afbf312a
 def _terms(triples: _Triples) -> tuple[list[str], list[str]]:
     def around(*predicates: str) -> tuple[set[str], set[str]]:
         pairs = [(s, o) for (p, o), many in triples.to.items() if p in predicates for s in many]
@@ -352,7 +352,7 @@ def load_rdf(locations: Sequence[str], config: Config) -> tuple[pyoxigraph.Store
     warn_missing(", ".join(map(default_name, locations)), loaded.missing)
     return store, loaded.prefixes
 
-
+# %% ../../../nbs/mapping/plan/01_ontology.ipynb #937bd74b
 def read_ontology(store: pyoxigraph.Store, declared: Mapping[str, str]) -> Ontology:
     """Return the ontology in a store. Labels, aliases and comments count if it uses them."""
     triples = _Triples(store)

@@ -25,6 +25,7 @@ from kgagents.mapping.plan.plans import (
     Link,
     Plan,
     entities_of,
+    of_table,
     roots_of,
 )
 from .proposals import Proposal
@@ -90,15 +91,8 @@ def _label_columns(profile: Profile, free: Sequence[str]) -> tuple[str, ...]:
 
 # %% ../../../nbs/mapping/plan/15_own_terms.ipynb #c0819762
 class _Completion:
-    def __init__(
-        self, scout: Scout, draft: Proposal, profiles: Mapping[str, Profile], language: str | None
-    ) -> None:
-        self.pins, self.ontology, self.profiles, self.language = (
-            scout.steering.pins,
-            scout.ontology,
-            profiles,
-            language,
-        )
+    def __init__(self, scout: Scout, draft: Proposal, language: str | None) -> None:
+        self.pins, self.language = scout.steering.pins, language
         plan = draft.plan
         self.entities, self.links, self.space = (
             dict(entities_of(plan)),
@@ -110,9 +104,6 @@ class _Completion:
             (one.table, one.column) for one in draft.choices if one.reason == ONLY_IN_IRIS
         }
         self.ranges: dict[str, str] = {}
-
-    def of_table(self, table: str) -> list[Entity]:
-        return [entity for entity in self.entities.values() if entity.table == table]
 
     def is_free(self, table: str, column: str) -> bool:
         is_open = (table, column) not in self.used or (table, column) in self.unsaid
@@ -136,7 +127,7 @@ class _Completion:
         self.entities[name] = Entity(name=name, table=profile.name, kind=kind, key=profile.key)
 
     def end(self, reference: Reference) -> End | None:
-        return next(ends_of(reference, self.of_table(reference.target)), None)
+        return next(ends_of(reference, of_table(self.entities, reference.target)), None)
 
     def add_link(self, table: str, start: End | None, reference: Reference) -> None:
         if start and (end := self.end(reference)):
@@ -171,7 +162,7 @@ class _Completion:
             attributes.append(attribute_for(column, known, "", language))
         self.entities[root.name] = root.model_copy(update={"attributes": tuple(attributes)})
 
-
+# %% ../../../nbs/mapping/plan/15_own_terms.ipynb #ac8e0dd0
 def completed(
     scout: Scout,
     draft: Proposal,
@@ -180,7 +171,7 @@ def completed(
     language: str | None,
 ) -> Proposal:
     """Return a proposal in which all that was left out, unless by a pin, has a term."""
-    work = _Completion(scout, draft, profiles, language)
+    work = _Completion(scout, draft, language)
     tables = [name for name in profiles if work.pins.get((name, ""), "") is not None]
     strongest = {
         name: [*{r.columns: r for r in reversed(references.get(name, []))}.values()]
@@ -188,7 +179,7 @@ def completed(
     }
     referred = {one.target for found in strongest.values() for one in found}
     pairs = {}
-    for name in (name for name in tables if not work.of_table(name)):
+    for name in (name for name in tables if not of_table(work.entities, name)):
         order, keys = (
             list(profiles[name].columns),
             {column for one in strongest[name] for column in one.columns},
@@ -203,7 +194,7 @@ def completed(
         else:
             work.add_entity(profiles[name])
     for name in tables:
-        own = work.of_table(name)[:1]
+        own = of_table(work.entities, name)[:1]
         start = End(entity=own[0].name) if own else work.end(pairs[name][0])
         for one in reversed(strongest[name] if own else pairs[name][1:]):
             if all(work.is_free(name, column) for column in one.columns):
@@ -215,7 +206,7 @@ def completed(
     )
     return Proposal(plan, tuple(_choices(draft, plan, profiles, work.pins)))
 
-
+# %% ../../../nbs/mapping/plan/15_own_terms.ipynb #56ba2b4f
 def _choices(
     draft: Proposal,
     plan: Plan,

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Condition', 'Code', 'Attribute', 'Subtype', 'Entity', 'End', 'Link', 'Pattern', 'Plan', 'entities_of', 'identity',
-           'roots_of', 'has_own_key', 'column_uses', 'Choice', 'Fault', 'Check']
+           'roots_of', 'of_table', 'whole_columns', 'has_own_key', 'column_uses', 'Choice', 'Fault', 'Check']
 
 # %% ../../../nbs/mapping/plan/02_plans.ipynb #23b5a634
 from collections.abc import Iterable, Iterator, Mapping
@@ -61,7 +61,7 @@ class Subtype(Arguments):
     kind: str = Field(description="A class.")
     when: Condition | None = None
 
-
+# %% ../../../nbs/mapping/plan/02_plans.ipynb #6e5b6d70
 class Entity(Arguments):
     """One kind of thing that the rows of a table describe."""
 
@@ -137,13 +137,26 @@ def roots_of(plan: Plan) -> dict[str, Entity]:
     return roots
 
 
+def of_table(entities: Mapping[str, Entity], table: str) -> list[Entity]:
+    """Return the entities that the rows of a table describe."""
+    return [entity for entity in entities.values() if entity.table == table]
+
+
+def whole_columns(entity: Entity) -> dict[tuple[str, str | None], str]:
+    """Return the column that gives each property, in each language, a whole cell of every row."""
+    plain = (one for one in entity.attributes if not (one.split or one.codes or one.when))
+    return {
+        (one.property, one.language): one.columns[0] for one in plain if one.columns != entity.key
+    }
+
+
 def has_own_key(entity: Entity, entities: Iterable[Entity]) -> bool:
     """Say whether an entity has a key that is not just that of an earlier one in its rows."""
     return bool(entity.key) and entity is next(
         one for one in entities if (one.table, one.key) == (entity.table, entity.key)
     )
 
-
+# %% ../../../nbs/mapping/plan/02_plans.ipynb #a5c1c717
 def column_uses(plan: Plan) -> Iterator[tuple[str, str, str, str]]:
     """Yield (table, column, term, role) for each use of a column, the most telling roles first."""
     for entity in plan.entities:

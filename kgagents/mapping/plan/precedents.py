@@ -128,7 +128,7 @@ class _Walked:
                     ):
                         yield from self.walk((*trail, end), (*path, (hop, self.kinds[end])))
 
-
+# %% ../../../nbs/mapping/plan/09_precedents.ipynb #cc3d0470
 class Precedents:
     """What some examples show. `roots` are their classes, by how many values each holds."""
 

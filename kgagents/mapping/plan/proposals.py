@@ -11,11 +11,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...core.errors import InputError
-from .alignment import Aligner
+from .alignment import Aligner, align
+from .assignments import Layout
 from .choices import choices_of
 from .confidence import DOUBTFUL, Signs
 from .inventions import Invention, inventions
-from .layouts import Layout, best_layout
+from .layouts import best_layout
 from .options import Scout
 from .plans import Choice, Plan, roots_of
 from .precedents import Precedents
@@ -56,7 +57,7 @@ class Planning:
             # Leaving out a doubtful column takes nothing from the evidence for the class.
             whole = self._layouts.get((table, *foreign.items(), (frozenset(), ruled_out[1])))
             given = self.scout, self.profiles[table], foreign, self.precedents, *ruled_out
-            found = best_layout(*given, whole and whole.nodes[0].kind)
+            found = best_layout(*given, whole.nodes[0].kind if whole else None)
             self._layouts[key] = (
                 replace(found, lead=whole.lead, others=whole.others) if whole else found
             )
@@ -75,10 +76,10 @@ class Planning:
             [table for table, column in self.doubted if not column],
         )
         aligner = Aligner(self.scout, self.profiles, references, self._lay_out)
-        plan = aligner.align(*given)
+        plan = align(aligner, *given)
         if (usable := aligner.usable_references()) != aligner.references:
             aligner = Aligner(self.scout, self.profiles, usable, self._lay_out)
-            plan = aligner.align(*given)
+            plan = align(aligner, *given)
         return plan, list(choices_of(aligner, plan))
 
     def refuse(self, found: Invention, plan: Plan, choices: Sequence[Choice]) -> None:
@@ -120,7 +121,7 @@ class Planning:
         others = tuple(dict.fromkeys(earlier.terms + earlier.others))[:4]
         return replace(choice, reason=earlier.reason, others=others)
 
-
+# %% ../../../nbs/mapping/plan/14_proposals.ipynb #6da8a99e
 _MOST_ROUNDS = 12
 
 

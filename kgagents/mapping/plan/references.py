@@ -60,7 +60,7 @@ def _by_property(scout: Scout, child: Column, parent: Column) -> float:
         default=0.0,
     )
 
-
+# %% ../../../nbs/mapping/plan/06_references.ipynb #3e581b47
 def _strength(scout: Scout, inclusion: Inclusion, profiles: Mapping[str, Profile]) -> float:
     child, parent = inclusion.child, inclusion.parent
     if child.table != parent.table and [*profiles[child.table].columns] == [
@@ -123,7 +123,7 @@ def _stated(scout: Scout, profile: Profile) -> Iterator[Reference]:
         if pins.get((profile.name, columns[0]), "") is not None:
             yield Reference(columns, target, matches, 1.0, profile.columns[columns[0]].separator)
 
-
+# %% ../../../nbs/mapping/plan/06_references.ipynb #686c8e12
 def find_references(
     scout: Scout, profiles: Mapping[str, Profile], inclusions: Sequence[Inclusion]
 ) -> dict[str, list[Reference]]:
@@ -162,7 +162,7 @@ def find_references(
     return found
 
 # %% ../../../nbs/mapping/plan/06_references.ipynb #5e317d42
-Said = Mapping[str, Mapping[object, str]]  # for each table, the column that gives each property
+Said = Mapping[str, Mapping[tuple[str, str | None], str]]  # `whole_columns` of each table
 
 
 def _are_one(

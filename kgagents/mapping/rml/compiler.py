@@ -210,7 +210,7 @@ class _Compiler:
             statement = [self.term(link.property), f"{self.end(end, rows)}~iri"]
         self.add(self.entities[link.subject.entity], rows, subject, statement)
 
-
+# %% ../../../nbs/mapping/rml/02_compiler.ipynb #060a3a5b
 def _cell(entity: Entity, attribute: Attribute, column: str, rows: _Rows) -> str:
     if attribute.split and attribute.part:
         column = rows.derive(

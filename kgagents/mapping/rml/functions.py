@@ -64,7 +64,7 @@ Value = TypeVar("Value")
 def _plain(iri: str) -> str:
     return re.sub(r"[\W_]", "", local_name(iri).lower())
 
-
+# %% ../../../nbs/mapping/rml/07_functions.ipynb #a2616ece
 def arranged(
     function: str, given: Sequence[tuple[str, Value]]
 ) -> tuple[str, tuple[tuple[Value, ...], ...]]:

@@ -62,7 +62,7 @@ class TermMap:
         """The columns that it reads."""
         return tuple(name for part in self.parts if not part.call for name in part.pieces[1::2])
 
-
+# %% ../../../nbs/mapping/rml/04_rules.ipynb #c3774505
 class Source(str):
     """The name of a source: a file or table, perhaps with a JSON `iterator` or a query's `sql`."""
 
@@ -148,7 +148,7 @@ def _unconditional(term: TermMap) -> tuple[TermMap, tuple[TermMap, ...]]:
     inner, more = _unconditional(term.call[1][1][0])
     return replace(inner, kind="iri"), (*term.call[1][0], *more)
 
-
+# %% ../../../nbs/mapping/rml/04_rules.ipynb #95e5791b
 class _Document:
     def __init__(self, quads: list[pyoxigraph.Quad]) -> None:
         self.of: dict[Any, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
@@ -170,137 +170,152 @@ class _Document:
             raise InputError(f"{node} must have exactly one `{name}`, and has {len(found)}.")
         return found[0]
 
-    def source(self, triples_map: object) -> str:
-        logical = self.one(
-            triples_map, "logicalTable" if self.of[triples_map]["logicalTable"] else "logicalSource"
+# %% ../../../nbs/mapping/rml/04_rules.ipynb #2472c765
+def _call_of(document: _Document, node: object) -> TermMap | None:
+    """Return the term that a function makes, in the older vocabulary or the newer."""
+    given: list[tuple[str, TermMap]] = []
+    for value in document.of[node]["functionValue"]:
+        for pair in document.of[value]["predicateObjectMap"]:
+            given += product(
+                [str(one.constant) for one in _terms_of(document, pair, "predicate")],
+                _terms_of(document, pair, "object", True),
+            )
+    for value in document.of[node]["functionExecution"]:
+        given += [("executes", one) for one in _terms_of(document, value, "function")]
+        for pair in document.of[value]["input"]:
+            given += product(
+                [str(one.constant) for one in _terms_of(document, pair, "parameter")],
+                _terms_of(document, pair, "inputValue", True),
+            )
+    if not given:
+        return None
+    function = next(
+        (str(term.constant) for key, term in given if local_name(key) == "executes"), ""
+    )
+    call = arranged(function, [pair for pair in given if local_name(pair[0]) != "executes"])
+    return TermMap("literal", ("", f"call {digest(call)}", ""), True, call=call)
+
+
+def _terms_of(
+    document: _Document, node: object, role: str, is_argument: bool = False
+) -> list[TermMap]:
+    terms = list(map(_constant, document.of[node][role]))
+    maps = [
+        one for one in document.of[node][role + "Map"] if not document.of[one]["parentTriplesMap"]
+    ]
+    terms += [_term_of(document, one, "argument" if is_argument else role) for one in maps]
+    allowed = {"subject": "iri blank", "predicate": "iri", "graph": "iri", "datatype": "iri"}
+    for term in terms:
+        if term.kind not in allowed.get(role, term.kind):
+            raise InputError(f"A {role} cannot be a {term.kind}: {''.join(term.pieces)}.")
+    return terms
+
+# %% ../../../nbs/mapping/rml/04_rules.ipynb #96649799
+def _term_of(document: _Document, node: object, role: str) -> TermMap:
+    keys = document.of[node]
+    references = keys["reference"] + keys["column"]
+    kind = _KINDS.get(local_name(keys["termType"][0].value), "?") if keys["termType"] else None
+    ways = len(references + keys["template"] + keys["constant"]) + bool(
+        call := _call_of(document, node)
+    )
+    if kind == "?" or ways > 1 or (not ways and kind != "blank"):
+        raise InputError(f"A {role} map needs one constant, reference or template, and a type.")
+    datatypes, languages = (
+        _terms_of(document, node, "datatype"),
+        _terms_of(document, node, "language"),
+    )
+    for tag in (language.constant for language in languages):
+        if tag is not None and not re.fullmatch(LANGUAGE_TAG, tag):
+            raise InputError(f"{tag!r} is not a language tag. Use one such as en or pt-BR.")
+    if call:
+        term = replace(
+            call, kind="literal" if role in ("object", "argument", "language") else "iri"
         )
-        keys = self.of[logical]
-        for query in keys["sqlQuery"] + keys["query"]:
-            return _source("query", sql=query.value)
-        for table in keys["tableName"]:
-            return _source(table.value.rpartition(".")[2].strip('"`') + ".csv")
-        formulation = next((local_name(one.value) for one in keys["referenceFormulation"]), "CSV")
-        if formulation not in ("CSV", "JSONPath"):
-            raise InputError(f"`{formulation}` sources are not supported. Use CSV, JSON or SQL.")
-        source = self.one(logical, "source")
-        path = (
-            source if isinstance(source, pyoxigraph.Literal) else self.one(source, "path")
-        ).value
-        iterator = next((one.value for one in keys["iterator"]), "$")
-        return _source(path, iterator if formulation == "JSONPath" else None)
-
-    def call(self, node: object) -> TermMap | None:
-        """Return the term that a function makes, in the older vocabulary or the newer."""
-        given: list[tuple[str, TermMap]] = []
-        for value in self.of[node]["functionValue"]:
-            for pair in self.of[value]["predicateObjectMap"]:
-                given += product(
-                    [str(one.constant) for one in self.terms(pair, "predicate")],
-                    self.terms(pair, "object", True),
-                )
-        for value in self.of[node]["functionExecution"]:
-            given += [("executes", one) for one in self.terms(value, "function")]
-            for pair in self.of[value]["input"]:
-                given += product(
-                    [str(one.constant) for one in self.terms(pair, "parameter")],
-                    self.terms(pair, "inputValue", True),
-                )
-        if not given:
-            return None
-        function = next(
-            (str(term.constant) for key, term in given if local_name(key) == "executes"), ""
+    elif keys["constant"]:
+        term = _constant(keys["constant"][0])
+    elif ways:
+        is_literal = role in ("language", "argument") or (
+            role == "object" and references + datatypes + languages
         )
-        call = arranged(function, [pair for pair in given if local_name(pair[0]) != "executes"])
-        return TermMap("literal", ("", f"call {digest(call)}", ""), True, call=call)
+        pieces = ("", references[0].value, "") if references else _pieces(keys["template"][0].value)
+        term = TermMap("literal" if is_literal else "iri", pieces, bool(references))
+        # SQL's own quotes are no part of a column's name.
+        names = tuple(p.strip('"`') if n % 2 else p for n, p in enumerate(pieces))
+        term = replace(
+            term, pieces=names, is_natural=bool(keys["column"]) and not datatypes + languages
+        )
+    else:
+        term = TermMap("blank", ())  # a new node for each row
+    datatype, language = (*datatypes, term.datatype)[0], (*languages, term.language)[0]
+    datatype = None if datatype and datatype.constant == STRING else datatype
+    return replace(term, kind=kind or term.kind, datatype=datatype, language=language)
 
-    def terms(self, node: object, role: str, is_argument: bool = False) -> list[TermMap]:
-        terms = list(map(_constant, self.of[node][role]))
-        maps = [one for one in self.of[node][role + "Map"] if not self.of[one]["parentTriplesMap"]]
-        terms += [self.term(one, "argument" if is_argument else role) for one in maps]
-        allowed = {"subject": "iri blank", "predicate": "iri", "graph": "iri", "datatype": "iri"}
-        for term in terms:
-            if term.kind not in allowed.get(role, term.kind):
-                raise InputError(f"A {role} cannot be a {term.kind}: {''.join(term.pieces)}.")
-        return terms
+# %% ../../../nbs/mapping/rml/04_rules.ipynb #6fd65e9d
+def _source_of(document: _Document, triples_map: object) -> str:
+    logical = document.one(
+        triples_map, "logicalTable" if document.of[triples_map]["logicalTable"] else "logicalSource"
+    )
+    keys = document.of[logical]
+    for query in keys["sqlQuery"] + keys["query"]:
+        return _source("query", sql=query.value)
+    for table in keys["tableName"]:
+        return _source(table.value.rpartition(".")[2].strip('"`') + ".csv")
+    formulation = next((local_name(one.value) for one in keys["referenceFormulation"]), "CSV")
+    if formulation not in ("CSV", "JSONPath"):
+        raise InputError(f"`{formulation}` sources are not supported. Use CSV, JSON or SQL.")
+    source = document.one(logical, "source")
+    path = (
+        source if isinstance(source, pyoxigraph.Literal) else document.one(source, "path")
+    ).value
+    iterator = next((one.value for one in keys["iterator"]), "$")
+    return _source(path, iterator if formulation == "JSONPath" else None)
 
-    def term(self, node: object, role: str) -> TermMap:
-        keys = self.of[node]
-        references = keys["reference"] + keys["column"]
-        kind = _KINDS.get(local_name(keys["termType"][0].value), "?") if keys["termType"] else None
-        ways = len(references + keys["template"] + keys["constant"]) + bool(call := self.call(node))
-        if kind == "?" or ways > 1 or (not ways and kind != "blank"):
-            raise InputError(f"A {role} map needs one constant, reference or template, and a type.")
-        datatypes, languages = self.terms(node, "datatype"), self.terms(node, "language")
-        for tag in (language.constant for language in languages):
-            if tag is not None and not re.fullmatch(LANGUAGE_TAG, tag):
-                raise InputError(f"{tag!r} is not a language tag. Use one such as en or pt-BR.")
-        if call:
-            term = replace(
-                call, kind="literal" if role in ("object", "argument", "language") else "iri"
+
+def _subject_of(document: _Document, triples_map: object) -> TermMap:
+    if len(subjects := _terms_of(document, triples_map, "subject")) != 1:
+        raise InputError(f"{triples_map} must have one `subjectMap`, and has {len(subjects)}.")
+    return subjects[0]
+
+
+def _objects_of(document: _Document, node: object, source: str) -> Iterator[dict[str, Any]]:
+    yield from ({"object": term} for term in _terms_of(document, node, "object"))
+    for one in document.of[node]["objectMap"]:
+        for parent in document.of[one]["parentTriplesMap"]:
+            joins = tuple(
+                (document.one(join, "child").value, document.one(join, "parent").value)
+                for join in document.of[one]["joinCondition"]
             )
-        elif keys["constant"]:
-            term = _constant(keys["constant"][0])
-        elif ways:
-            is_literal = role in ("language", "argument") or (
-                role == "object" and references + datatypes + languages
-            )
-            pieces = (
-                ("", references[0].value, "") if references else _pieces(keys["template"][0].value)
-            )
-            term = TermMap("literal" if is_literal else "iri", pieces, bool(references))
-            # SQL's own quotes are no part of a column's name.
-            names = tuple(p.strip('"`') if n % 2 else p for n, p in enumerate(pieces))
-            term = replace(
-                term, pieces=names, is_natural=bool(keys["column"]) and not datatypes + languages
-            )
-        else:
-            term = TermMap("blank", ())  # a new node for each row
-        datatype, language = (*datatypes, term.datatype)[0], (*languages, term.language)[0]
-        datatype = None if datatype and datatype.constant == STRING else datatype
-        return replace(term, kind=kind or term.kind, datatype=datatype, language=language)
-
-    def subject(self, triples_map: object) -> TermMap:
-        if len(subjects := self.terms(triples_map, "subject")) != 1:
-            raise InputError(f"{triples_map} must have one `subjectMap`, and has {len(subjects)}.")
-        return subjects[0]
-
-    def objects(self, node: object, source: str) -> Iterator[dict[str, Any]]:
-        yield from ({"object": term} for term in self.terms(node, "object"))
-        for one in self.of[node]["objectMap"]:
-            for parent in self.of[one]["parentTriplesMap"]:
-                joins = tuple(
-                    (self.one(join, "child").value, self.one(join, "parent").value)
-                    for join in self.of[one]["joinCondition"]
-                )
-                if not joins and self.source(parent) != source:
-                    raise InputError(
-                        f"The link to {parent}, of another table, needs a `joinCondition`."
-                    )
-                other = self.source(parent) if joins else None
-                yield {"object": self.subject(parent), "parent": other, "joins": joins}
-
-    def rules(self, triples_map: object) -> Iterator[Rule]:
-        source, subject = self.source(triples_map), self.subject(triples_map)
-        nodes = self.of[triples_map]["subjectMap"]
-        graphs = [graph for node in nodes for graph in self.terms(node, "graph")]
-
-        def targets(terms: list[TermMap]) -> list[TermMap | None]:
-            defaults = [space + "defaultGraph" for space in _SPACES]
-            return [None if term.constant in defaults else term for term in terms] or [None]
-
-        kinds = [kind for node in nodes for kind in self.of[node]["class"]]
-        for kind, graph in product(kinds, targets(graphs)):
-            yield Rule(source, subject, TermMap("iri", (TYPE,)), _constant(kind), graph)
-        for node in self.of[triples_map]["predicateObjectMap"]:
-            predicates, objects = self.terms(node, "predicate"), list(self.objects(node, source))
-            if not predicates or not objects:
+            if not joins and _source_of(document, parent) != source:
                 raise InputError(
-                    f"A `predicateObjectMap` of {triples_map} lacks one of its halves."
+                    f"The link to {parent}, of another table, needs a `joinCondition`."
                 )
-            places = targets(graphs + self.terms(node, "graph"))
-            for predicate, value, graph in product(predicates, objects, places):
-                verb, conditions = _unconditional(predicate)
-                yield Rule(source, subject, verb, graph=graph, conditions=conditions, **value)
+            other = _source_of(document, parent) if joins else None
+            yield {"object": _subject_of(document, parent), "parent": other, "joins": joins}
+
+# %% ../../../nbs/mapping/rml/04_rules.ipynb #d00cf307
+def _rules_of(document: _Document, triples_map: object) -> Iterator[Rule]:
+    source, subject = _source_of(document, triples_map), _subject_of(document, triples_map)
+    nodes = document.of[triples_map]["subjectMap"]
+    graphs = [graph for node in nodes for graph in _terms_of(document, node, "graph")]
+
+    def targets(terms: list[TermMap]) -> list[TermMap | None]:
+        defaults = [space + "defaultGraph" for space in _SPACES]
+        return [None if term.constant in defaults else term for term in terms] or [None]
+
+    kinds = [kind for node in nodes for kind in document.of[node]["class"]]
+    for kind, graph in product(kinds, targets(graphs)):
+        yield Rule(source, subject, TermMap("iri", (TYPE,)), _constant(kind), graph)
+    for node in document.of[triples_map]["predicateObjectMap"]:
+        predicates, objects = (
+            _terms_of(document, node, "predicate"),
+            list(_objects_of(document, node, source)),
+        )
+        if not predicates or not objects:
+            raise InputError(f"A `predicateObjectMap` of {triples_map} lacks one of its halves.")
+        places = targets(graphs + _terms_of(document, node, "graph"))
+        for predicate, value, graph in product(predicates, objects, places):
+            verb, conditions = _unconditional(predicate)
+            yield Rule(source, subject, verb, graph=graph, conditions=conditions, **value)
 
 
 def read_rules(rml: str, origin: str, base: str) -> tuple[list[Rule], str]:
@@ -313,7 +328,7 @@ def read_rules(rml: str, origin: str, base: str) -> tuple[list[Rule], str]:
         maps = [
             node for node, keys in document.of.items() if keys.keys() & parts and node not in calls
         ]
-        rules = list(dict.fromkeys(rule for node in maps for rule in document.rules(node)))
+        rules = list(dict.fromkeys(rule for node in maps for rule in _rules_of(document, node)))
     except SyntaxError as error:
         raise InputError(f"{origin} is not valid Turtle: {error.msg}") from error
     except InputError as error:

@@ -159,7 +159,7 @@ def _worked_out(
             )
     return tables
 
-
+# %% ../../../nbs/mapping/rml/05_sources.ipynb #1ef6b1ac
 def tables_for(
     db: Database, program: Program, sources: TableSources | None, readings: Readings
 ) -> dict[str, Table]:

@@ -9,349 +9,21 @@ __all__ = ['recipe_in', 'to_rml']
 import logging
 import re
 import threading
-from collections.abc import Iterator, Mapping
-from copy import deepcopy
-from dataclasses import dataclass, field
-from itertools import product
 from typing import Any
 
 import rdflib
 import yaml
 from pydantic import ValidationError
 
-from ...core.errors import InputError, suggestion
+from ...core.errors import InputError
 from ...core.files import unstamped
 from ...graph.prefixes import COMMON_PREFIXES
-from ...graph.terms import TYPE, string_text
 from .compiler import RECIPE_KEY, RECIPE_VERSION
+from .statements import canonical_mapping, inverses
+from .terms import FUNCTIONS, Canon, escaped, keys_of
 from .views import Recipe
 
 # %% ../../../nbs/mapping/rml/03_yarrrml.ipynb #18a896e7
-_SPELLINGS = {
-    short: full
-    for full, shorts in {
-        "mappings": "mapping m", "sources": "source src", "subjects": "subject s",
-        "predicateobjects": "predicateobject po", "predicates": "predicate p",
-        "objects": "object o", "graphs": "graph g", "value": "v", "function": "fn f",
-        "parameters": "pms", "parameter": "pm", "condition": "conditions c",
-        "inversepredicates": "inversepredicate i", "authors": "author a",
-    }.items()
-    for short in shorts.split()
-}  # fmt: skip
-_ADVICE = (
-    "A mapping may use CSV and JSON, templates, datatypes, languages, graphs, functions and joins."
-)
-
-
-def _keys(node: object, allowed: str, place: str) -> dict[str, Any]:
-    if not isinstance(node, dict):
-        raise InputError(f"{place} must hold keys such as {allowed.split()[0]}, not {node!r:.80}.")
-    keys = {_SPELLINGS.get(str(key), str(key)): value for key, value in node.items()}
-    for key in keys:
-        if key not in allowed.split():
-            named = f"{key} {keys[key]}" if key == "function" else key
-            hint = suggestion(key, allowed.split()) or f" {_ADVICE}"
-            raise InputError(f"{place}: `{named}` is not supported here.{hint}")
-    return keys
-
-
-def _many(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [] if value in (None, "") else [value]
-
-
-def _escaped(text: str, characters: str = "") -> str:
-    """Hide characters from yatter behind Turtle's escapes."""
-    unsafe = r'[\\"(){}$~\n\r' + characters + "]|q(?=uoted)"
-    return re.sub(unsafe, lambda match: f"\\u{ord(match[0]):04X}", text)
-
-
-_REFERENCE = re.compile(r"\$\(((?:[^()\\]|\\.|\([^()]*\))*)\)")
-
-
-def _template(text: str) -> str:
-    pieces = _REFERENCE.split(text)
-    if any("$(" in piece for piece in pieces[::2]):
-        raise InputError(f"The reference in {text!r} is not closed.")
-    is_whole = len(pieces) == 3 and not pieces[0] + pieces[2]
-    pieces[1::2] = [re.sub(r"\\([()])", r"\1", piece) for piece in pieces[1::2]]
-    guarded = pieces if is_whole else [re.sub(r"[{}\\]", r"\\\g<0>", piece) for piece in pieces]
-    return "".join(f"$({_escaped(p)})" if n % 2 else _escaped(p) for n, p in enumerate(guarded))
-
-# %% ../../../nbs/mapping/rml/03_yarrrml.ipynb #c8f916a4
-_RR, _RML, _FNO = (
-    "http://www.w3.org/ns/r2rml#",
-    "http://semweb.mmlab.be/ns/",
-    "https://w3id.org/function/ontology#",
-)
-_FUNCTIONS = {
-    "grel": "http://users.ugent.be/~bjdmeest/function/grel.ttl#",
-    "idlab-fn": "https://w3id.org/imec/idlab/function#",
-}
-
-
-@dataclass(frozen=True)
-class _Canon:
-    prefixes: Mapping[str, str]
-    sources: Mapping[str, Any]
-    names: Mapping[str, str]
-    calls: dict[str, str] = field(default_factory=dict)
-
-    def argument(self, node: object, place: str) -> str:
-        """Return the Turtle of a term map that is a function's argument."""
-        keys = (
-            {_SPELLINGS.get(key, key): v for key, v in node.items()}
-            if isinstance(node, dict)
-            else {"value": node}
-        )
-        if "function" in keys:
-            return self.function(str(keys["function"]), keys.get("parameters"), place)
-        if not isinstance(value := keys["value"], str):
-            return self.argument(value, place)
-        is_iri = value.endswith("~iri") or keys.get("type") == "iri"
-        value = re.sub("~(iri|literal)$", "", value)
-        prefix, colon, rest = value.partition(":")
-        if colon and prefix in self.prefixes and not rest.startswith("//"):
-            value = self.prefixes[prefix] + rest
-        pieces = _REFERENCE.split(value)
-        if len(pieces) == 1:
-            return f"<{_RR}constant> {string_text(value)}"
-        if len(pieces) == 3 and not pieces[0] + pieces[2]:
-            return f"<{_RML}rml#reference> {string_text(pieces[1])}"
-        escaped = (re.sub(r"[{}\\]", r"\\\g<0>", piece) for piece in pieces)
-        template = "".join(f"{{{piece}}}" if n % 2 else piece for n, piece in enumerate(escaped))
-        return (
-            f"<{_RR}template> {string_text(template)} ; <{_RR}termType> "
-            f"<{_RR}{'IRI' if is_iri else 'Literal'}>"
-        )
-
-    def function(self, name: str, parameters: object, place: str) -> str:
-        if short := re.fullmatch(r"(?s)([^\s(]+)\((.*)\)", name):
-            pairs = re.findall(
-                r"""([\w:-]+)\s*=\s*(?:"([^"]*)"|((?:\$\([^)]*\)|[^,])*))""", short[2]
-            )
-            name, parameters = (
-                short[1],
-                [[key, quoted or bare.strip()] for key, quoted, bare in pairs],
-            )
-        given = [(f"<{_FNO}executes>", f"<{_RR}constant> {self.known(name, place)}")]
-        for one in _many(parameters):
-            named = (
-                _keys(one, "parameter value from type", place)
-                if isinstance(one, dict)
-                else {"parameter": one[0], "value": one[1]}
-            )
-            given.append((self.known(named["parameter"], place), self.argument(named, place)))
-        maps = (
-            f"<{_RR}predicateObjectMap> [ <{_RR}predicate> {key} ; <{_RR}objectMap> [ {value} ] ]"
-            for key, value in given
-        )
-        return f"<{_RML}fnml#functionValue> [ {' ; '.join(maps)} ]"
-
-    def known(self, name: str, place: str) -> str:
-        """Return a function or a parameter as an IRI. Without a prefix, it is one of IDLab's."""
-        return self.iri(name if ":" in name else f"idlab-fn:{name}", place)
-
-    def called(self, node: object, place: str) -> str:
-        """Return a reference that stands for a call."""
-        self.calls[name := f"kgagents_call_{len(self.calls)}"] = self.argument(node, place)
-        return f"$({name})"
-
-    def only_if(self, conditions: object, value: object, place: str) -> str:
-        for condition in _many(conditions):
-            value = {
-                "function": "trueCondition",
-                "parameters": [["strBoolean", condition], ["str", value]],
-            }
-        return self.called(value, place)
-
-    def iri(self, text: str, place: str) -> str:
-        prefix, colon, rest = str(text).partition(":")
-        if colon and prefix in self.prefixes and not rest.startswith("//"):
-            text = self.prefixes[prefix] + rest
-        elif re.fullmatch(r"[\w-]+", prefix) and colon and not self.is_iri(text):
-            raise InputError(f"{place}: the prefix {prefix!r} is not declared.")
-        return _template(text) if "$(" in text else f"<{_escaped(text)}>"
-
-    def is_iri(self, text: str) -> bool:
-        prefix, colon, rest = text.partition(":")
-        is_known = prefix in (*self.prefixes, "urn", "mailto", "tag") or rest.startswith("//")
-        return bool(colon) and is_known
-
-    def source(self, source: object, place: str) -> dict[str, str]:
-        source = self.sources.get(source, source) if isinstance(source, str) else source
-        if isinstance(source, str | list):
-            access, _, formulation = _many(source)[0].partition("~")
-            source = {
-                "access": access,
-                "referenceFormulation": formulation or "csv",
-                "iterator": "".join(_many(source)[1:]),
-            }
-        keys = _keys(source, "access referenceFormulation iterator delimiter", place)
-        if (formulation := keys.get("referenceFormulation", "csv").lower()) == "jsonpath":
-            iterator = _escaped(keys.get("iterator") or "$", "'")
-            return {
-                "access": _escaped(keys["access"]),
-                "referenceFormulation": formulation,
-                "iterator": iterator,
-            }
-        if formulation != "csv":
-            raise InputError(f"{place}: `{formulation}` sources are not supported. {_ADVICE}")
-        return {"access": _escaped(keys["access"]), "referenceFormulation": "csv"}
-
-    def term(self, node: object, place: str, usual: str | None) -> dict[str, str]:
-        """Return a subject, predicate, graph or object with its type spelled out."""
-        if isinstance(node, list):
-            value, extra = node
-            language = extra.removesuffix("~lang")
-            node = {
-                "value": value,
-                **({"datatype": extra} if language == extra else {"language": language}),
-            }
-        given = node if isinstance(node, dict) else {"value": node}
-        keys = _keys(given, "value type datatype language function parameters", place)
-        if "function" in keys:
-            keys["value"] = self.called(keys, place)
-        value, suffix = re.fullmatch(
-            r"(?s)(.*?)(?:~(iri|literal|blank|blanknode))?", keys["value"]
-        ).groups()  # type: ignore[union-attr]
-        is_literal = "datatype" in keys or "language" in keys or not self.is_iri(value)
-        kind = keys.get("type") or suffix or usual or ("literal" if is_literal else "iri")
-        term = {"type": kind.lower().removesuffix("node")}
-        if term["type"] not in ("iri", "literal", "blank"):
-            raise InputError(f"{place}: the type `{kind}` is not supported. Use iri or literal.")
-        if term["type"] == "iri":
-            return term | {"value": self.iri(TYPE if value == "a" else value, place)}
-        if "language" in keys:
-            term["language"] = _template(keys["language"])
-        elif "datatype" in keys:
-            term["datatype"] = self.iri(keys["datatype"], place)
-        if len(term) > 1:
-            del term["type"]  # it is implied, and yatter would write broken Turtle
-        return term | {"value": _template(value) if "$(" in value else _escaped(value, ":<h")}
-
-    def join(self, node: object, place: str) -> dict[str, Any]:
-        keys = _keys(node, "mappings condition", place)
-        if (name := keys["mappings"]) not in self.names:
-            raise InputError(
-                f"{place}: there is no mapping {name!r}.{suggestion(name, self.names)}"
-            )
-        conditions = []
-        for condition in _many(keys.get("condition")):
-            test = _keys(condition, "function parameters", place)
-            if test["function"] != "equal":
-                raise InputError(f"{place}: `function {test['function']}` is not supported.")
-            sides = []
-            for one in test["parameters"]:
-                if isinstance(one, dict):
-                    named = _keys(one, "parameter value from", place)
-                    one = [named["parameter"], named["value"], named.get("from", "")]
-                if not _REFERENCE.fullmatch(one[1]):
-                    raise InputError(
-                        f"{place}: a join on `{one[1]}` is not supported. Name a column."
-                    )
-                side = "".join(one[2:])[:1] or ("s" if one[0] == "str1" else "o")
-                sides.append((side == "o", _template(one[1])))
-            (_, child), (_, parent) = sorted(sides, key=lambda side: side[0])
-            conditions.append(
-                {"function": "equal", "parameters": [["str1", child], ["str2", parent]]}
-            )
-        return {"mapping": self.names[name]} | ({"condition": conditions} if conditions else {})
-
-    def statements(self, node: object, place: str) -> Iterator[dict[str, Any]]:
-        if isinstance(node, list):
-            predicates, objects, *extra = node
-            node = {
-                "p": predicates,
-                "o": [[one, *extra] if extra else one for one in _many(objects)],
-            }
-        keys = _keys(node, "predicates inversepredicates objects graphs condition", place)
-        graphs = [{"graph": self.term(g, place, "iri")["value"]} for g in _many(keys.get("graphs"))]
-        verbs = [(one, dict[str, bool]()) for one in _many(keys["predicates"])]
-        verbs += [(one, {"is_inverse": True}) for one in _many(keys.get("inversepredicates"))]
-        for (predicate, turned), one in product(verbs, _many(keys["objects"])):
-            verb, conditions = (
-                self.term(predicate, place, "iri")["value"],
-                _many(keys.get("condition")),
-            )
-            if isinstance(one, dict) and one.keys() & {"mapping", "mappings", "m"}:
-                value = self.join(one, place)
-                if conditions and turned:
-                    raise InputError(
-                        f"{place}: the inverse of a join with a `condition` is not supported."
-                    )
-            else:
-                if isinstance(one, dict):
-                    conditions = conditions + _many(one.get("condition") or one.get("conditions"))
-                    one = {
-                        key: part for key, part in one.items() if not key.startswith("condition")
-                    }
-                value = self.term(one, place, "iri" if verb == f"<{TYPE}>" else None)
-            if conditions:
-                verb = self.only_if(
-                    conditions,
-                    {"value": TYPE if predicate == "a" else predicate, "type": "iri"},
-                    place,
-                )
-            yield from (
-                {"p": verb, "o": [dict(value)], **graph, **turned} for graph in graphs or [{}]
-            )
-
-    def mapping(self, node: object, place: str) -> dict[str, Any]:
-        keys = _keys(node, "sources subjects predicateobjects graphs condition", place)
-        given = _many(keys["sources"])
-        is_pair = (
-            isinstance(given[0], str)
-            and "~" in given[0]
-            and "~" not in "".join(map(str, given[1:]))
-        )
-        subjects = [self.term(one, place, "iri") for one in _many(keys.get("subjects"))]
-        if conditions := keys.get("condition"):
-            values = ({"value": one, "type": "iri"} for one in _many(keys["subjects"]))
-            subjects = [
-                subject | {"value": self.only_if(conditions, value, place)}
-                for subject, value in zip(subjects, values, strict=True)
-            ]
-        kinds = {subject["type"] for subject in subjects}
-        if "literal" in kinds or (len(subjects) > 1 and "blank" in kinds):
-            raise InputError(f"{place}: subjects must be IRIs, or one blank node.")
-        made = {
-            "sources": [self.source(one, place) for one in ([given] if is_pair else given)],
-            "s": subjects[0] if len(subjects) == 1 else [one["value"] for one in subjects],
-            "graphs": [self.term(one, place, "iri")["value"] for one in _many(keys.get("graphs"))],
-            "po": [
-                s for po in _many(keys.get("predicateobjects")) for s in self.statements(po, place)
-            ],
-        }
-        return {key: value for key, value in made.items() if value}
-
-# %% ../../../nbs/mapping/rml/03_yarrrml.ipynb #c51d44d4
-def _inverses(mappings: dict[str, dict[str, Any]], origin: str) -> Iterator[dict[str, Any]]:
-    """Take the inverse predicates out of some mappings, and yield a mapping for each."""
-    for name, own in mappings.items():
-        for one in [one for one in own.get("po", ()) if one.pop("is_inverse", False)]:
-            own["po"] = [other for other in own["po"] if other is not one]
-            (value,) = one["o"]
-            if "mapping" in value:
-                back: dict[str, Any] = {"mapping": name}
-                for test in value.get("condition", ()):
-                    (_, child), (_, parent) = test["parameters"]
-                    back.setdefault("condition", []).append(
-                        test | {"parameters": [["str1", parent], ["str2", child]]}
-                    )
-                home, subject = mappings[value["mapping"]], mappings[value["mapping"]]["s"]
-            elif value.get("type") in ("iri", "blank") and isinstance(own.get("s"), dict):
-                home, subject, back = own, value, own["s"]
-            else:
-                raise InputError(
-                    f"{origin}: an inverse predicate needs one subject, and an object that is no "
-                    "literal."
-                )
-            graphs = {"graphs": own["graphs"]} if "graphs" in own else {}
-            yield deepcopy(
-                {"sources": home["sources"], "s": subject, "po": [one | {"o": [back]}], **graphs}
-            )
-
-
 _YATTER_LOCK = threading.Lock()  # it keeps its state in globals
 
 
@@ -375,14 +47,14 @@ def _translated(canonical: dict[str, Any], origin: str) -> str:
         raise InputError(f"{origin} cannot be translated to RML: {reason}")
     return rml
 
-
+# %% ../../../nbs/mapping/rml/03_yarrrml.ipynb #c8f916a4
 def _document(yarrrml: str, origin: str) -> dict[str, Any]:
     try:
         # Every scalar stays text, so that the language `no` is not false.
         document = yaml.load(yarrrml, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{origin} is not valid YAML: {' '.join(str(error).split())}") from error
-    return _keys(document, f"mappings prefixes base sources authors {RECIPE_KEY}", origin)
+    return keys_of(document, f"mappings prefixes base sources authors {RECIPE_KEY}", origin)
 
 
 def recipe_in(yarrrml: str, origin: str) -> Recipe | None:
@@ -396,14 +68,14 @@ def recipe_in(yarrrml: str, origin: str) -> Recipe | None:
         reason = " ".join(str(error).split())[:200]
         raise InputError(f"The `{RECIPE_KEY}` section of {origin} is damaged: {reason}") from error
 
-
+# %% ../../../nbs/mapping/rml/03_yarrrml.ipynb #c51d44d4
 def to_rml(yarrrml: str, origin: str, base: str) -> str:
     """Return a YARRRML mapping as RML in Turtle. Relative IRIs go under its own base, or `base`."""
     document, place = _document(yarrrml, origin), origin
     usual = (
         {name: str(space) for name, space in rdflib.Graph().namespaces()}
         | COMMON_PREFIXES
-        | _FUNCTIONS
+        | FUNCTIONS
     )
     try:
         names = {
@@ -411,11 +83,11 @@ def to_rml(yarrrml: str, origin: str, base: str) -> str:
             for n, name in enumerate(document["mappings"] or ())
         }
         prefixes = usual | {"dc": COMMON_PREFIXES["dct"]} | dict(document.get("prefixes") or {})
-        canon, mappings = _Canon(prefixes, document.get("sources") or {}, names), {}
+        canon, mappings = Canon(prefixes, document.get("sources") or {}, names), {}
         for name, title in names.items():
             place = f"{origin}, mapping {name}"
-            mappings[title] = canon.mapping(document["mappings"][name], place)
-        mappings |= {f"inverse{n}": one for n, one in enumerate(list(_inverses(mappings, origin)))}
+            mappings[title] = canonical_mapping(canon, document["mappings"][name], place)
+        mappings |= {f"inverse{n}": one for n, one in enumerate(list(inverses(mappings, origin)))}
     except KeyError as error:
         raise InputError(f"{place} lacks the key {error}.") from error
     except (TypeError, ValueError, AttributeError, IndexError) as error:
@@ -427,5 +99,5 @@ def to_rml(yarrrml: str, origin: str, base: str) -> str:
     rml = _translated({"prefixes": {}, "mappings": mappings}, origin)
     placeholder = r'''(?:rml:reference|rr:template|rr:column)\s+"\{?(kgagents_call_\d+)\}?"'''
     rml = re.sub(placeholder, lambda found: canon.calls[found[1]], rml)
-    declared = f"@base <{_escaped(str(document.get('base') or base))}>."
+    declared = f"@base <{escaped(str(document.get('base') or base))}>."
     return re.sub(r"(?m)^@base .*$", lambda _: declared, rml, count=1)

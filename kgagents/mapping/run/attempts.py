@@ -58,7 +58,7 @@ def _badness(done: Execution) -> tuple[int, ...]:
     graver = (faults.get(name, 0) for name in ("Syntax", "Logic"))
     return (*graver, sum(faults.values()))
 
-
+# %% ../../../nbs/mapping/run/03_attempts.ipynb #408e1ca2
 @dataclass(frozen=True)
 class Loop:
     """All that stays the same between the attempts of one run."""
@@ -203,6 +203,6 @@ class Loop:
             done = self._execute(best, self.folder / MAPPING_FILE, self.folder, held)
         return best, done, len(attempts)
 
-
+# %% ../../../nbs/mapping/run/03_attempts.ipynb #c9bf6e15
 def _is_plain(probe: Probe) -> bool:
     return not any(word in str(probe.sparql).upper() for word in ("NOT ", "MINUS", "!", "SELECT"))

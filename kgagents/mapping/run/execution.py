@@ -22,7 +22,7 @@ from ..checks.validation import Shapes, Validation, validate_derived, validate_w
 from ..checks.values import ill_formed
 from ..plan.ontology import ALIAS, LABEL, Ontology
 from ..plan.plans import Check, Fault
-from ..rml.engine import Naming, Triples
+from ..rml.engine import Naming, Triples, write_triples
 from ..rml.rules import columns_read
 from ..rml.sources import Program, bound_sources
 from ..rml.views import lost_cells
@@ -170,9 +170,9 @@ class Executor:
         sources = bound_sources(self.db, program, tables)
         triples = Triples(self.db, program.rules, sources, Naming(program.base, program.is_early))
         checks = [record_check(self.trace, Check("Syntax", True, f"Rules: {len(program.rules)}."))]
-        size = triples.write(folder / GRAPH_FILE)
+        size = write_triples(triples, folder / GRAPH_FILE)
         if any(rule.graph for rule in program.rules):
-            triples.write((folder / GRAPH_FILE).with_suffix(".nq"), with_graphs=True)
+            write_triples(triples, (folder / GRAPH_FILE).with_suffix(".nq"), with_graphs=True)
         views = program.recipe.views if program.recipe else ()
         lost = {
             (view.table, column): (count, sentence)

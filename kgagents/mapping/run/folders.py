@@ -139,7 +139,7 @@ def _level_three(
 def _as_written(value: str) -> str:
     return value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("\r", "\\r")
 
-
+# %% ../../../nbs/mapping/run/02_folders.ipynb #117659bf
 def own_metrics(
     db: Database,
     folder: Path,

@@ -66,7 +66,7 @@ def _key(
     pieces[1::2] = [f"{{{name}}}" for name in columns[: len(pieces) // 2]]
     return tuple(dict.fromkeys(columns)), "".join(pieces)
 
-
+# %% ../../../nbs/mapping/run/05_pins.ipynb #811769db
 def read_pins(
     given: Given, tables: Mapping[str, Table], ontology: Ontology
 ) -> tuple[Steering, dict[str, Table]]:

@@ -95,7 +95,7 @@ class _Outcome:
     proposal: Proposal | None = None
     attempts: int = 0
 
-
+# %% ../../../nbs/mapping/run/04_pipeline.ipynb #20af93bb
 class MappingRun:
     """A mapping and the graph that it made, in `folder`. `passed` says whether all checks did.
 
@@ -180,7 +180,7 @@ class MappingRun:
             f"{verdict_of(self._done.checks)}>"
         )
 
-# %% ../../../nbs/mapping/run/04_pipeline.ipynb #20af93bb
+# %% ../../../nbs/mapping/run/04_pipeline.ipynb #dc37ebfc
 def verdict_of(checks: Sequence[Check]) -> str:
     """Return how a run came out, in a few words."""
     doubts = sum(len(check.doubts) for check in checks)
@@ -201,7 +201,7 @@ def _record_tables(trace: Trace, tables: Mapping[str, Table]) -> None:
     lines = [f"{name}: {t.rows:,} rows, {len(t.columns)} columns." for name, t in tables.items()]
     record(trace, Step("input", "Read the tables", "\n".join(lines)))
 
-
+# %% ../../../nbs/mapping/run/04_pipeline.ipynb #015c0c7d
 def _planned(request: Request, executor: Executor, precedents: Precedents | None) -> _Outcome:
     db, ontology, config, trace = executor.db, executor.ontology, executor.config, executor.trace
     models = cast(config, request.connect)
@@ -248,7 +248,7 @@ def _planned(request: Request, executor: Executor, precedents: Precedents | None
     write_json(folder / "plan.json", stamped("plan", 1, {"plan": plan, "review": review}))
     return _Outcome(folder, done.tables or tables, done, proposal, attempts)
 
-
+# %% ../../../nbs/mapping/run/04_pipeline.ipynb #4211cf4a
 def _applied(request: Request, mapping: Path, executor: Executor) -> _Outcome:
     program = read_program(mapping, executor.config.base_iri)
     tables = tables_for(executor.db, program, request.tables, request.readings)
@@ -294,7 +294,7 @@ def _finish(db: Database, outcome: _Outcome, config: Config, trace: Trace) -> di
     checks = {f"check_{check.name.lower()}": check.passed for check in outcome.done.checks}
     return metrics | {"L1_seconds": round(trace.seconds, 2)} | checks
 
-
+# %% ../../../nbs/mapping/run/04_pipeline.ipynb #8b632d4b
 def run_pipeline(request: Request, on_step: Listener | None = None) -> MappingRun:
     """Map tables. Bad input raises an error; a failed check does not."""
     with watched_trace(on_step) as trace, database() as db:

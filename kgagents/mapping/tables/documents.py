@@ -83,7 +83,7 @@ def _records(value: object) -> list[Any]:
             return [{"key": key} | one for key, one in value.items()]
     return items_in(value)
 
-
+# %% ../../../nbs/mapping/tables/08_documents.ipynb #2af82ff4
 def _identifier(records: list[Record]) -> str | None:
     for name in next(iter(records), ()):
         if name.lower().strip("_@") in ("id", "key", "uuid"):

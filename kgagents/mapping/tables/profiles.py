@@ -44,7 +44,7 @@ _KINDS = {
 KEY_WORDS = frozenset("id ids key code no nr num number uuid guid ref identifier pk fk uri".split())
 _STANDARD_KEYS = frozenset("isbn issn doi ean gtin sku orcid".split())
 
-
+# %% ../../../nbs/mapping/tables/05_profiles.ipynb #b66202fa
 @dataclass(frozen=True)
 class Column:
     """`values` are the commonest values, or items if cells are lists divided by `separator`.
@@ -103,7 +103,7 @@ def items_of(column: str, separator: str | None) -> str:
         return quoted(column)
     return f"nullif(trim(unnest(string_split({quoted(column)}, {text(separator)}))), '')"
 
-
+# %% ../../../nbs/mapping/tables/05_profiles.ipynb #addec0aa
 def _separator(values: Sequence[str], name: str) -> str | None:
     """Tell lists from prose and from "Surname, Name": items are short, and change places."""
     for separator in "|;,":

@@ -125,7 +125,7 @@ _DRIVERS = {
     "mysql": "mysql+pymysql",
 }
 
-
+# %% ../../../nbs/mapping/tables/07_servers.ipynb #d32eba96
 def _engine(source: str | Path) -> sqlalchemy.Engine:
     if isinstance(source, Path):
         read_only = {"mode": "ro", "uri": "true"}

@@ -314,7 +314,7 @@ def _is_duckdb(path: Path) -> bool:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
-
+# %% ../../../nbs/mapping/tables/04_tables.ipynb #3248cbd2
 def _cells(
     db: Database, name: str, source: object, reading: Reading, how: Readings
 ) -> dict[str, Cells]:
