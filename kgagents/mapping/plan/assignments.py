@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from .ontology import namespace_of
 from kgagents.mapping.plan.options import (
@@ -228,6 +227,8 @@ def _costs(search: Search, nodes: Sequence[Node], uses: _Uses) -> float:
 # %% ../../../nbs/mapping/plan/17_assignments.ipynb #224e5e6a
 def assign(search: Search, nodes: tuple[Node, ...], bonus: float) -> Layout:
     """Return the layout in which the columns, one to a seat, earn most."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and only planning needs it
+
     offers = {
         (row, seat): slot
         for row, column in enumerate(search.columns)

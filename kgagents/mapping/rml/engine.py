@@ -132,19 +132,20 @@ class _Rows:
         if (source, term) not in self._plainness:
             table, unsafe = self.sources[source], r'["\\\n\r]' if is_text else "[^A-Za-z0-9._~-]"
             cells = [*map(quoted, term.pieces[1::2]), *map(text, term.pieces[::2] * is_text)]
-            tests = " OR ".join(f"regexp_matches({cell}, {text(unsafe)})" for cell in cells)
+            tests = " OR ".join(f"regexp_matches({c}, {text(unsafe)})" for c in cells if c != "''")
             is_large = table.rows > _SMALL and bool(tests) and not term.call
             self._plainness[source, term] = is_large and not self.db.has(table.relation, tests)
         return self._plainness[source, term]
 
-    def _term(self, term: TermMap, row: str, source: str) -> str:
+    def term(self, term: TermMap, row: str, source: str) -> str:
+        """Return SQL for a term of N-Triples, made of the `row` of a source."""
         return _term(term, row, self._naming, source, self._plain(source, term))
 
     def _rows(self, rule: Rule) -> str:
         terms = {
-            "s": self._term(rule.subject, "a", rule.source),
+            "s": self.term(rule.subject, "a", rule.source),
             "p": _iri(rule.predicate, "a", self._naming),
-            "o": self._term(rule.object, "b" if rule.parent else "a", rule.parent or rule.source),
+            "o": self.term(rule.object, "b" if rule.parent else "a", rule.parent or rule.source),
             "g": f"' ' || {_iri(rule.graph, 'a', self._naming)}" if rule.graph else "''",
         }
         sql = f"SELECT {', '.join(f'{term} AS {name}' for name, term in terms.items())}"
@@ -171,7 +172,9 @@ class _Rows:
 
     def _is_key(self, source: str, subject: TermMap) -> bool:
         if (source, subject) not in self._keys:
-            term, table = self._term(subject, "a", source), self.sources[source]
+            term, table = self.term(subject, "a", source), self.sources[source]
+            if len(subject.cells) == 1 and not _is_doubtful(subject):
+                term = f"a.{quoted(subject.cells[0])}"  # different cells give different IRIs
             # Equal hashes only cost a needless DISTINCT, and take far less memory than IRIs.
             hashes = (
                 f"(SELECT hash(s) h FROM (SELECT {term} s FROM {table.relation} a) WHERE s NOTNULL)"
@@ -272,42 +275,84 @@ class Triples(_Rows):
                 counts[predicate] += self.db.size(rows)
         return {predicate: count for predicate, count in counts.items() if count}
 
-# %% ../../../nbs/mapping/rml/06_engine.ipynb #ea6926cd
+# %% ../../../nbs/mapping/rml/06_engine.ipynb #1b3c46e3
 _AT_ONCE = 40  # rules; each takes memory of its own, however few rows it has
+
+
+def _row_groups(triples: Triples) -> list[list[Rule]]:
+    groups = defaultdict(list)
+    for predicate in sorted(triples.single):
+        (rule,) = triples.rules[predicate]
+        is_simple = rule.predicate.constant == predicate and not (rule.conditions or rule.graph)
+        if is_simple and triples.sources[rule.source].rows > _SMALL:
+            if not (_is_doubtful(rule.subject) or _is_doubtful(rule.object)):
+                groups[rule.source, rule.subject].append(rule)
+    ordered = (sorted(group, key=lambda r: bool(r.object.cells)) for group in groups.values())
+    return [group[:_AT_ONCE] for group in ordered if not group[0].object.cells]
+
+
+def _block(triples: Triples, rules: list[Rule]) -> tuple[str, int]:
+    """Return SQL for the text of each row, and how many more lines than rows there are."""
+    source, subject = rules[0].source, rules[0].subject
+
+    def filled(term: TermMap) -> str:
+        return " AND ".join(f"a.{quoted(cell)} NOTNULL" for cell in term.cells) or "true"
+
+    rows = f"{triples.sources[source].relation} a WHERE {filled(subject)}"
+    terms = [f"{triples.term(rule.object, 'a', source)} o{n}" for n, rule in enumerate(rules)]
+    pieces = []
+    for n, rule in enumerate(rules):
+        line = [
+            *["chr(10)"] * bool(n),
+            "s",
+            text(f" <{rule.predicate.constant}> "),
+            f"o{n}",
+            "' .'",
+        ]
+        pieces += [f"CASE WHEN o{n} NOTNULL THEN {piece} END" for piece in line]
+    made = f"SELECT {triples.term(subject, 'a', source)} s, {', '.join(terms)} FROM {rows}"
+    counts = " + ".join(["0", *(f"count(*) FILTER ({filled(one.object)})" for one in rules[1:])])
+    further = triples.db.column(f"SELECT count(*) * 0 + {counts} FROM {rows}")[0]
+    return f"SELECT concat({', '.join(pieces)}) FROM ({made})", int(further)
+
+# %% ../../../nbs/mapping/rml/06_engine.ipynb #ea6926cd
+def _batches(triples: Triples, predicates: Iterable[str], with_graphs: bool) -> list[list[str]]:
+    columns, graph = ("s, o, g", ", g") if with_graphs else ("s, o", "")
+    batches, load = list[list[str]](), _AT_ONCE
+    for p in sorted(predicates):
+        if load >= _AT_ONCE:
+            batches, load = [*batches, []], 0
+        line = f"concat(s, {text(f' <{p}> ')}, o{graph}, ' .')"
+        batches[-1].append(f"SELECT {line} FROM {triples.select(p, columns)}")
+        load += len(triples.rules[p])
+    return batches
 
 
 def write_triples(triples: Triples, path: Path, *, with_graphs: bool = False) -> int:
     """Write N-Triples, or N-Quads, and return the number of lines. Small graphs are sorted."""
-    columns, graph = ("s, o, g", ", g") if with_graphs else ("s, o", "")
-    batches, load = list[list[str]](), _AT_ONCE
-    for p, rules in sorted(triples.rules.items()):
-        if load >= _AT_ONCE:
-            batches, load = [*batches, []], 0
-        batches[-1].append(
-            f"SELECT concat(s, {text(f' <{p}> ')}, o{graph}, ' .') FROM "
-            f"{triples.select(p, columns)}"
-        )
-        load += len(rules)
-    if not batches:
-        write_atomically(path, "")
-        return 0
     sizes = (
         triples.sources[rule.source].rows for rules in triples.rules.values() for rule in rules
     )
-    order, lines, kept = (
-        " ORDER BY ALL" * (sum(sizes) <= _SMALL),
-        " UNION ALL ".join(batches[0]),
-        None,
-    )
-    triples.db.rows("SET preserve_insertion_order = false")
+    is_small, db = sum(sizes) <= _SMALL, triples.db
+    groups = [] if is_small or with_graphs else _row_groups(triples)
+    blocks = [_block(triples, group) for group in groups]
+    rest = triples.rules.keys() - {rule.predicate.constant for group in groups for rule in group}
+    first, *more = _batches(triples, rest, with_graphs) or [[]]
+    selects, kept = [*first, *(sql for sql, _ in blocks)], None
+    if not selects:
+        write_atomically(path, "")
+        return 0
+    db.rows("SET preserve_insertion_order = false")
     try:
-        if batches[1:]:
-            kept = triples.db.create(lines)
-            for batch in batches[1:]:
-                triples.db.rows(f"INSERT INTO {kept} {' UNION ALL '.join(batch)}")
+        if more:
+            kept = db.create(" UNION ALL ".join(more[0]))
+            for batch in more[1:]:
+                db.rows(f"INSERT INTO {kept} {' UNION ALL '.join(batch)}")
+        lines = " UNION ALL ".join(selects + [f"FROM {kept}"] * bool(kept))
         options = "HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01'"
-        return triples.db.copy(f"FROM {kept or f'({lines})'}{order}", path, options)
+        written = db.copy(f"FROM ({lines}){' ORDER BY ALL' * is_small}", path, options)
+        return written + sum(further for _, further in blocks)
     finally:
-        triples.db.rows("RESET preserve_insertion_order")
+        db.rows("RESET preserve_insertion_order")
         if kept:
-            triples.db.rows(f"DROP TABLE {kept}")
+            db.rows(f"DROP TABLE {kept}")

@@ -7,7 +7,7 @@ __all__ = ['is_nearly_all', 'ColumnCells', 'column_cells']
 
 # %% ../../../nbs/mapping/tables/14_cells.ipynb #50379b56
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .database import Database, matches, quoted, texts
 from .headers import GAPS
@@ -31,6 +31,7 @@ class ColumnCells:
     cell: str
     start: list[str]
     is_strict: bool = False
+    _answers: dict[str, bool] = field(default_factory=dict)
 
     @property
     def value(self) -> str:
@@ -44,7 +45,9 @@ class ColumnCells:
 
     def has(self, condition: str) -> bool:
         """Say whether any row meets a condition."""
-        return self.db.has(self.relation, condition)
+        if condition not in self._answers:
+            self._answers[condition] = self.db.has(self.relation, condition)
+        return self._answers[condition]
 
     def is_odd(self, pattern: str) -> str:
         """Return the SQL test that a cell is filled, and does not match."""

@@ -46,8 +46,8 @@ def is_well_formed(value: str, family: str) -> str:
         return test
     # The last four digits of any year tell whether it is a leap year.
     far = f"'1' || regexp_extract({value}, '[0-9]{{4}}-[0-9]+-[0-9]+')"
-    day = f"try_cast(if({value}[5] = '-', left({value}, 10), {far}) AS DATE)"
-    return f"({test} AND {day} NOTNULL)"
+    is_early = matches(value, "-?[0-9]+-[0-9]{2}-([01][0-9]|2[0-8]).*")  # in its month
+    return f"({test} AND CASE WHEN {is_early} THEN true ELSE try_cast({far} AS DATE) NOTNULL END)"
 
 # %% ../../../nbs/mapping/tables/11_literals.ipynb #8255f6c3
 _ANY_ZONE = "( ?(Z|UTC|GMT|[-+][0-9]{2}(:?[0-9]{2})?))?"

@@ -16,7 +16,8 @@ from .readers import Reading
 
 # %% ../../../nbs/mapping/tables/16_numbers.ipynb #706390fa
 SPACES = " '’\u00a0\u202f"
-_PLAIN = r"-?(0|[1-9][0-9]*)([.][0-9]+)?"
+_WHOLE = "-?(0|[1-9][0-9]*)"
+_PLAIN = f"{_WHOLE}([.][0-9]+)?"
 
 
 def _number(decimal: str) -> str:
@@ -26,6 +27,10 @@ def _number(decimal: str) -> str:
 
 
 def _decimal_marks(column: ColumnCells) -> set[str]:
+    if column.fits(_WHOLE):
+        return {".", ","}
+    if column.fits(_PLAIN):
+        return {".", *"," * column.fits(_number(","))}
     if found := {mark for mark in ".," if column.fits(_number(mark))}:
         return found
     # An odd cell of nothing but digits and marks shows that the column holds codes or lists.
@@ -39,6 +44,8 @@ def _decimal_marks(column: ColumnCells) -> set[str]:
 
 
 def _settled_mark(column: ColumnCells, reading: Reading, evidence: set[str], is_typed: bool) -> str:
+    if column.fits(_WHOLE):
+        return "."
     marked = f"{matches(column.cell, _number('.'))} AND regexp_matches({column.cell}, '[.,]')"
     found = column.db.column(
         f"SELECT {column.cell} v FROM {column.relation} WHERE {marked} "
@@ -97,9 +104,9 @@ class Number:
 def _plain_number(column: ColumnCells, mark: str) -> Number:
     if column.fits(r"-?[0-9]+\.0") and "version" not in column.name.lower():
         return Number(f"{column.value}[:-3]")  # whole numbers that were once stored as floats
-    is_number = matches(column.cell, _number(mark))
-    is_plain = matches(column.cell, _PLAIN if mark == "." else "-?[0-9]+")
-    if not column.has(f"{is_number} AND NOT {is_plain}"):
+    is_number, form = matches(column.cell, _number(mark)), _PLAIN if mark == "." else _WHOLE
+    is_plain = column.fits(_WHOLE) or column.fits(form)
+    if is_plain or not column.has(f"{is_number} AND NOT {matches(column.cell, form)}"):
         return Number(column.value if column.has(column.is_gap) else column.cell)
     dropped = ("," if mark == "." else ".") + SPACES
     plain = f"translate({column.cell}, {text(mark + '−' + dropped)}, '.-')"

@@ -73,8 +73,8 @@ def _settled(tables: dict[str, Cells], origin: object) -> dict[str, Cells]:
 def _text(value: object, kind: str) -> str | None:
     if value is None:
         return None
-    if kind == "boolean" and value in (0, 1):  # SQLite and MySQL keep flags as numbers
-        return cell_text(bool(value))
+    if kind == "boolean" and value in (0, 1, b"\0", b"\1"):  # as SQLite and MySQL keep flags
+        return cell_text(value in (1, b"\1"))
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, list):
@@ -92,12 +92,27 @@ def _text(value: object, kind: str) -> str | None:
     )
 
 
+def _type_name(kind: object) -> str:
+    """MySQL's BOOLEAN is a TINYINT(1) or a BIT(1), and its ZEROFILL makes codes of numbers."""
+    name, width = type(kind).__name__, getattr(kind, "display_width", getattr(kind, "length", 0))
+    if name in ("TINYINT", "BIT") and width == 1:
+        return "BOOLEAN"
+    return "CHAR" if getattr(kind, "zerofill", False) and "INT" in name else name
+
+
+def _selected(name: str, kind: object) -> sqlalchemy.ColumnElement[Any]:
+    """A column without a type gives the values as they are stored, even where SQLite's are odd."""
+    column = sqlalchemy.column(name)
+    return sqlalchemy.func.concat(column) if getattr(kind, "zerofill", False) else column
+
+
 def _tables(
     db: Database, connection: sqlalchemy.Connection, reading: Reading
 ) -> Iterator[tuple[str, Cells]]:
     inspector = sqlalchemy.inspect(connection)
     for name in inspector.get_table_names():
-        types = {one["name"]: type(one["type"]).__name__ for one in inspector.get_columns(name)}
+        stated = {one["name"]: one["type"] for one in inspector.get_columns(name)}
+        types = {column: _type_name(kind) for column, kind in stated.items()}
         references = [
             ForeignKey(
                 (*one["constrained_columns"],), one["referred_table"], (*one["referred_columns"],)
@@ -109,8 +124,8 @@ def _tables(
             types, inspector.get_pk_constraint(name)["constrained_columns"], references
         )
         if kinds := declared.types:
-            # Columns without types give the values as they are stored, even where SQLite's are odd.
-            query = sqlalchemy.select(sqlalchemy.table(name, *map(sqlalchemy.column, kinds)))
+            columns = (_selected(column, stated[column]) for column in kinds)
+            query = sqlalchemy.select(*columns).select_from(sqlalchemy.table(name))
             batches = connection.execute(query.execution_options(yield_per=50_000)).partitions()
             frames = (
                 pd.DataFrame([[*map(_text, row, kinds.values())] for row in rows], dtype="string")

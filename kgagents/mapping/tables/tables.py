@@ -118,6 +118,17 @@ def unused_name(name: str, taken: Iterable[str], glue: str = " ") -> str:
 _BLANKS = text(" \t\r\n\u00a0\u200b\ufeff\x1a")
 
 
+def _untidy(db: Database, cells: Cells) -> list[bool]:
+    """Say of each column whether it may need trimming, which is far quicker than doing it."""
+    tests = (
+        f"bool_or(c{n} < '!' OR strlen(c{n}) <> length(c{n}) OR "
+        + " OR ".join(f"ends_with(c{n}, chr({code}))" for code in (9, 10, 13, 26, 32))
+        + ")"
+        for n in range(len(cells.header))
+    )
+    return list(map(bool, db.rows(f"SELECT {', '.join(tests)} FROM {cells.relation}")[0]))
+
+
 def _trimmed(cell: str, verbatim: bool) -> str:
     # Trimming by a set of characters is slow, and few cells need it.
     is_tidy = f"unicode({cell}) BETWEEN 33 AND 126 AND unicode({cell}[-1]) BETWEEN 33 AND 126"
@@ -213,8 +224,8 @@ def _cleaned(db: Database, table: Table, done: Cleaning) -> Table:
 # %% ../../../nbs/mapping/tables/04_tables.ipynb #9e2f3c44
 def _table(db: Database, name: str, cells: Cells, readings: Readings) -> Table:
     columns, units = dict[str, str](), {}
-    for place, header in enumerate(cells.header):
-        value = _trimmed(f"c{place}", readings.verbatim)
+    for place, (header, is_untidy) in enumerate(zip(cells.header, _untidy(db, cells), strict=True)):
+        value = _trimmed(f"c{place}", readings.verbatim) if is_untidy else f"c{place}"
         wanted = header.strip() if readings.verbatim else column_name(header)
         if wanted or cells.declared or db.has(cells.relation, f"{value} NOTNULL"):
             column = unused_name(wanted or f"column {place + 1}", columns)
