@@ -11,11 +11,13 @@ import argparse
 import os
 import re
 import shutil
+import string
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from urllib.parse import quote
 
 import duckdb
 import pyoxigraph
@@ -61,18 +63,31 @@ def run_morph(python: str, folder: Path) -> tuple[float, float, float]:
     return measured([python, "-m", "morph_kgc", "morph.ini"], folder)
 
 
+def as_uri(term: object) -> object:
+    is_iri = isinstance(term, pyoxigraph.NamedNode)
+    return quote(term.value, safe=string.punctuation) if is_iri else term
+
+
 def triples(arguments: argparse.Namespace, scratch: Path) -> bool:
     inputs = {"demo": (demo_folder() / "tables", demo_folder() / "ontology.ttl")}
     for ontology in sorted(Path(arguments.cases).glob("*/ontology.ttl")) if arguments.cases else ():
         inputs[ontology.parent.name] = ontology.parent, ontology
     differing = 0
     for name, (tables, ontology) in inputs.items():
-        folder = kga.map_tables(tables, ontology, out=scratch, model=False).folder
+        run = kga.map_tables(tables, ontology, out=scratch, model=False)
+        if not run.plan.entities:
+            print(f"{name}: nothing is mapped")
+            continue
+        folder = run.folder
         run_morph(arguments.morph, folder)
         files = (folder / "knowledge_graph.nt", folder / "morph.nt")
         ours, theirs = (set(pyoxigraph.parse(path=path)) for path in files)
-        print(f"{name}: {len(ours):,} triples, {len(ours ^ theirs)} differ", flush=True)
-        differing += len(ours ^ theirs)
+        # morph-kgc also encodes the letters outside ASCII, which R2RML keeps.
+        encoded = {tuple(map(as_uri, quad.triple)) for quad in ours}
+        count = len(encoded ^ {tuple(map(as_uri, quad.triple)) for quad in theirs})
+        apart = f"{len(ours - theirs)} in their letters' encoding" * (not count and ours != theirs)
+        print(f"{name}: {len(ours):,} triples, {apart or count} differ", flush=True)
+        differing += count
     return not differing
 
 

@@ -125,7 +125,7 @@ def _charged(search: Search, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
 def _promise(search: Search, layout: Layout, nodes: tuple[Node, ...]) -> float:
     """Bound what the last node can add, which is far cheaper than assigning."""
     total = -sum(node.cost for node in nodes[len(layout.nodes) :])
-    for column in search.columns:
+    for column in (one for one in search.columns if one.values):
         now = layout.uses[column.name][1].score if column.name in layout.uses else THRESHOLD
         scores = (slot.score for slot in node_slots(search, nodes, len(nodes) - 1, column))
         total += max(max(scores, default=0) - now, 0)

@@ -19,7 +19,9 @@ from typing import Literal
 from .ontology import ALIAS, LABEL, Named, Ontology, Property, namespace_of
 from .plans import Pattern
 from .values import concept_codes
+from ...text.likeness import word_likeness
 from ...text.matcher import Catalogue, Matcher, Words, words_of
+from ...text.synonyms import rewordings
 
 # %% ../../../nbs/mapping/plan/04_options.ipynb #9c1cc558
 THRESHOLD = 0.47
@@ -99,6 +101,13 @@ def header_words(name: str) -> Words:
     return words_of(name)[: -1 if language_in(name) else None]
 
 # %% ../../../nbs/mapping/plan/04_options.ipynb #8488c8d4
+@lru_cache(maxsize=100_000)
+def _alike(names: tuple[str, ...], context: Words) -> frozenset[str]:
+    sides = [*map(words_of, names), names, *rewordings(names)]
+    words = {word for side in sides for word in side}
+    return frozenset(one for one in context if any(word_likeness(word, one) for word in words))
+
+
 class _Names:
     def __init__(self, ontology: Ontology, matcher: Matcher, steering: Steering) -> None:
         self.ontology, self.matcher, self.steering = ontology, matcher, steering
@@ -113,9 +122,16 @@ class _Names:
         )
         # The more terms there are, the more often one fits loosely by chance.
         self._noise = 0.2 * math.log10(max(len(self.usable) / 60, 1))
+        self._score_within = cache(self._scored)
         self.score, self.classes = cache(self._score), cache(self._classes)
 
     def _score(self, asked: Words, iri: str, context: Words = ()) -> float:
+        """Only the context that is like a word of either side counts, so most scores are shared."""
+        term = self.ontology.properties.get(iri) or self.ontology.classes[iri]
+        own = _alike(asked, context) | _alike(term.names, context) if context else ()
+        return self._score_within(asked, iri, tuple(sorted(own)))
+
+    def _scored(self, asked: Words, iri: str, context: Words) -> float:
         term = self.ontology.properties.get(iri) or self.ontology.classes[iri]
         score = self.matcher.score(asked, term, context) * (1 + self.steering.wanted.get(iri, 0))
         score -= self._noise * max(1 - score, 0) - 0.005 * bool(term.comment)
