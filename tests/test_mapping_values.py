@@ -200,3 +200,16 @@ def test_json_keeps_dates_and_numbers_as_text():
     assert run.passed and "/Site/1> " in (run.folder / "knowledge_graph.nt").read_text()
     firsts = [values(run, name)[0] for name in ("openingDate", "crew", "budget", "hangar")]
     assert firsts == ["1965-02-13^^date", "3^^integer", "7^^integer", "1.2.2020"]
+
+
+def test_rows_that_a_property_leads_to_get_its_range():
+    more = ":Site rdfs:subClassOf :Place . :Range rdfs:subClassOf :Place ."
+    more += " :parentRange a owl:ObjectProperty ."
+    Path("o.ttl").write_text(
+        f"{ONTOLOGY}{more} :parentRange rdfs:domain :Site ; rdfs:range :Range ."
+    )
+    run = mapped(
+        sites="id,name,parent range\na,Cape,\nb,Pad 39,a\nc,Pad 40,a\nd,Beach,e\ne,Coast,\n"
+    )
+    assert run.passed and values(run, "parentRange") == ["Site/a", "Site/a", "Site/e"]
+    assert len(run.graph.query("SELECT ?x { ?x a <http://o.test/Range> }")) == 2

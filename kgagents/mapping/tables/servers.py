@@ -102,7 +102,7 @@ def _type_name(kind: object) -> str:
 
 def _selected(name: str, kind: object) -> sqlalchemy.ColumnElement[Any]:
     """A column without a type gives the values as they are stored, even where SQLite's are odd."""
-    column = sqlalchemy.column(name)
+    column: sqlalchemy.ColumnClause[Any] = sqlalchemy.column(name)
     return sqlalchemy.func.concat(column) if getattr(kind, "zerofill", False) else column
 
 
