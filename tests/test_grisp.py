@@ -245,6 +245,7 @@ def test_bench_loads_once_and_tells_models_apart(towns, model, stand_in):
 def test_the_explorer_and_the_server(towns, model):
     told = []
     shown = Session(source_of(towns), "kg", [model], told.append).ask(ASKED, model, None, 1)
+    shown = shown["readings"][0]
     assert ":river" in shown["sparql"] and not shown["canFollow"]
     assert "Choose ‹river›" in [message["step"]["title"] for message in told]
 

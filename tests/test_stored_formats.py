@@ -11,8 +11,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
-from servers import mock_server
-from test_server import served
+from servers import mock_server, served
 from typer.testing import CliRunner
 
 import kgagents as kga
@@ -147,20 +146,21 @@ def test_a_prepared_folder_with_notes_and_examples():
     assert "Answer with IRIs." in told and "A radius is in kilometres." in told and QUESTION in told
 
 
-def test_a_mapping_run():
-    with kga.open("mapped") as graph:
+@pytest.mark.parametrize("folder", ["mapped", "remapped"])
+def test_a_mapping_run(folder):
+    with kga.open(folder) as graph:
         found = graph.query("SELECT ?name { [] rdfs:label 'NASA'; space:country/rdfs:label ?name }")
     assert list(found.name) == ["United States"]
-    tables = sorted(Path("mapped/tables").iterdir())
-    again = kga.map_tables(tables, mapping="mapped", out="again").folder
-    stored, made = (Path(run, "knowledge_graph.nt").read_bytes() for run in ("mapped", again))
+    tables = sorted(Path(folder, "tables").iterdir())
+    again = kga.map_tables(tables, mapping=folder, out="again").folder
+    stored, made = (Path(run, "knowledge_graph.nt").read_bytes() for run in (folder, again))
     assert sorted(made.splitlines()) == sorted(stored.splitlines())
-    assert "Questions: passed" in command("show", "mapped")
+    assert "Questions: passed" in command("show", folder)
 
 
 def test_a_shared_link_and_the_log_of_outputs():
     [shared] = Path("served/shares").iterdir()
-    with served(Path.cwd(), {"share": "served/shares"}) as url:
+    with served(Path.cwd(), {"share": "served/shares"}) as (url, _):
         state = httpx2.get(f"{url}/load/{shared.stem}").json()
     assert (state["task"], state["selectedKgs"]) == ("sparql-qa", ["bodies"])
     assert set(map(tuple, state["lastOutput"]["output"]["rows"])) == MOONS

@@ -112,6 +112,13 @@ def mapped() -> None:
     kga.map_tables(copies, "input/ontology.ttl", out="input").folder.rename("mapped")
 
 
+def remapped() -> None:
+    """A mapping run whose IRIs follow R2RML's rule, and whose reading says what its cells are."""
+    tables = sorted(Path("mapped/tables").iterdir())
+    ontology = shutil.copy(ROOT / "data/ontology.ttl", ".")
+    kga.map_tables(tables, ontology, out="again").folder.rename("remapped")
+
+
 def served() -> None:
     Path("served").mkdir()
     config = Config(server={"log_outputs": "served/outputs.jsonl"})
@@ -130,7 +137,7 @@ def trained() -> None:
 
 
 SAMPLES = (shards, answers, runs, federated, taught, adapted, prepared, mapped, served, trained)
-SAMPLES += (rescored,)
+SAMPLES += (rescored, remapped)
 
 
 def main(scratch: Path) -> None:

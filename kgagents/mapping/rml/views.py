@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
 from ...core.errors import InputError, suggestion
+from ...core.settings import Settings
 from ...llm.tools import Arguments
 from ..plan.plans import Code, Condition
 from ..tables.database import Database, listed, quoted, text, texts
@@ -53,7 +54,7 @@ class View(Arguments):
     conditions: tuple[Condition, ...] = ()
 
 
-class Input(Arguments):
+class Input(Settings):
     """A table that a mapping was made for, the options given for it, and how it was read."""
 
     name: str
@@ -62,7 +63,7 @@ class Input(Arguments):
     reading: Reading = Reading()
 
 
-class Recipe(Arguments):
+class Recipe(Settings):
     """How the files that a mapping reads are made."""
 
     tables: tuple[Input, ...] = ()

@@ -63,7 +63,7 @@ def recipe_in(yarrrml: str, origin: str) -> Recipe | None:
         return None
     try:
         stored = unstamped("mapping", RECIPE_VERSION, yaml.safe_load(yarrrml)[RECIPE_KEY], origin)
-        return Recipe.model_validate({key: stored.get(key) for key in Recipe.model_fields})
+        return Recipe.model_validate({key: stored.get(key) or () for key in Recipe.model_fields})
     except (ValidationError, yaml.YAMLError) as error:
         reason = " ".join(str(error).split())[:200]
         raise InputError(f"The `{RECIPE_KEY}` section of {origin} is damaged: {reason}") from error

@@ -71,9 +71,11 @@ def write_tables(db: Database, folder: Path, tables: Mapping[str, Table], done: 
     for place, table in places.items():
         db.copy(f"FROM {table.relation}", folder / place)
     readings = {name: table.reading.model_dump(exclude_none=True) for name, table in tables.items()}
-    # The version also says how IRIs were made, for a mapping that has no recipe to say so.
-    version = 1 if done.program and done.program.is_early else READING_VERSION
-    write_json(folder / READING_FILE, stamped("reading", version, {"tables": readings}))
+    stored = stamped("reading", READING_VERSION, {"tables": readings})
+    if done.program and done.program.is_early:
+        # The version also says how IRIs were made, for a mapping that has no recipe to say so.
+        stored["version"] = 1
+    write_json(folder / READING_FILE, stored)
 
 
 def write_reports(folder: Path, done: Execution) -> None:
