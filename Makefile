@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install -q $(addprefix -c ,$(CONSTRAINTS))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo lab test test-grisp test-llama test-morph test-virtuoso reports lint exported edit outputs
+.PHONY: demo lab test test-slow test-grisp test-llama test-morph test-virtuoso reports lint exported edit outputs
 .PHONY: test-firefox scale scale-endpoints test-release test-versions site reference surface samples constraints planner
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
@@ -15,6 +15,9 @@ lab: .venv/.lab  ## Open the tour in JupyterLab
 
 test: .venv/.dev  ## Run every notebook and the integration tests
 	$(BIN)/pytest -q -n 2 -rs
+
+test-slow: .venv/.dev  ## Run the integration tests that take longest
+	$(BIN)/pytest -q -n 2 -rs -m slow tests
 
 outputs: .venv/.dev  ## Run the notebooks and store what their examples show; or NB=nbs/graph
 	$(BIN)/pytest -q -n 2 --refresh-outputs $(or $(NB),nbs)

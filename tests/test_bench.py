@@ -124,6 +124,7 @@ def until(condition):
         time.sleep(0.02)
 
 
+@pytest.mark.slow
 def test_a_killed_run_repeats_only_the_questions_in_flight(model, start):
     model.held = {3, 5}
     command = "bench shelves.nt questions.jsonl --out run --concurrency 2"
@@ -160,6 +161,7 @@ def test_failures_score_zero_hold_no_key_and_can_be_retried(model):
     assert model.asked == [*range(COUNT), 1, 2]
 
 
+@pytest.mark.slow
 def test_a_changed_graph_is_refused_and_can_be_rescored():
     benchmark(limit=2)
     Path("shelves.nt").write_text('<urn:shelf:0> <urn:holds> "new" .')
@@ -196,6 +198,7 @@ def test_each_database_is_a_graph_of_its_own():
     assert results.counts == {"correct": 2} and list(results.graphs) == ["attic", "cellar"]
 
 
+@pytest.mark.slow
 def test_file_answers_a_pipe_and_resumes_a_file(model):
     piped = kgagents("file shelves.nt", '{"question": "On shelf 4?"}\n"On shelf 2?"\n')
     assert [json.loads(line)["rows"] for line in piped.stdout.splitlines()] == [[["4"]], [["2"]]]
@@ -208,6 +211,7 @@ def test_file_answers_a_pipe_and_resumes_a_file(model):
     assert len(model.asked) == 2 + COUNT
 
 
+@pytest.mark.slow
 def test_tune_and_judge(model):
     model.broken = {0}
     benchmark("flaky", limit=2)
@@ -224,6 +228,7 @@ def test_tune_and_judge(model):
     ]
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_survives_a_killed_worker(model, start):
     distributed = pytest.importorskip("distributed")
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

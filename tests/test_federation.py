@@ -155,6 +155,7 @@ def test_members_join_by_key_and_by_same_as(tmp_path):
     assert answer.rows == [("25",)] and "harbours" in answer.endpoints
 
 
+@pytest.mark.slow
 def test_the_commands(tmp_path, expected):
     def run(*arguments):
         return subprocess.check_output([PROGRAM, *arguments], cwd=tmp_path, text=True)

@@ -22,6 +22,7 @@ GRAPHS = sorted(DATA.glob("qa/*/graph.*"))
 pytestmark = pytest.mark.skipif(not GRAPHS, reason=f"The benchmarks are not in {DATA}.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", GRAPHS, ids=lambda path: path.parent.name)
 def test_gold_queries(path):
     graph = open_graph(GraphConfig(source=str(path), **dict.fromkeys(INDICES)), Config())
@@ -44,6 +45,7 @@ def test_gold_queries(path):
     print(f"{path.parent.name}: {len(queries)} queries, {faulted} with a finding")
 
 
+@pytest.mark.slow
 def test_the_brief_shows_what_the_gold_query_needs():
     graph = open_graph(GraphConfig(source=str(DATA / "qa/ck25/graph.ttl")), Config())
     lengths = []

@@ -192,6 +192,7 @@ def test_training_refuses_what_it_cannot_use(towns, stand_in):
         kga.train_grisp(towns, PAIRS, out="model")
 
 
+@pytest.mark.slow
 def test_the_command_line_trains_on_generated_questions_and_asks(towns, stand_in, monkeypatch):
     monkeypatch.setattr("kgagents.grisp.lessons._GENERATED", 30)
 

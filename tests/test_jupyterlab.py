@@ -61,6 +61,7 @@ def run_cell(page, number):
     page.evaluate("() => { jupyterapp.commands.execute('notebook:run-cell') }")
 
 
+@pytest.mark.slow
 def test_the_kernel_is_free_during_a_run_that_can_be_stopped(lab):
     explorer = lab.locator(".kga-explorer")
     turn = ask(explorer, "Which missions visited Mars?", "slow")
@@ -90,6 +91,7 @@ def saved_with(lab, folder, place, text):
     pytest.fail(f"{text} was never saved.")
 
 
+@pytest.mark.slow
 def test_a_saved_notebook_shows_what_was_on_screen(lab, folder):
     explorer = lab.locator(".kga-explorer")
     ask(explorer, "How many missions did each agency launch?", "")

@@ -22,6 +22,7 @@ def lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
+@pytest.mark.slow
 def test_cells():
     started = time.perf_counter()
     links = kga.link_table(kga.open(SQUADS / "graph.nt.gz"), pd.read_csv(SQUADS / "table.csv"))

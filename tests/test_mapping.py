@@ -276,6 +276,7 @@ def test_the_review_sends_corrections(shop, page):
     assert "/age>" not in (run.folder / "knowledge_graph.nt").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_benchmark_and_its_report(shop, page):
     case = shop["out"] / "cases" / "shop"
     case.mkdir(parents=True)

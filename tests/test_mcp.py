@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import httpx2
+import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
 from kgagents.core.files import demo_folder
@@ -56,6 +57,7 @@ def test_over_http():
             process.kill()
 
 
+@pytest.mark.slow
 def test_a_federation():
     async def use_federation():
         arguments = ["mcp", str(demo_folder() / "shards"), "--federate"]

@@ -105,6 +105,7 @@ def test_a_system_that_asks_a_model_has_its_calls_counted(kg):
     assert (run.counts, run.table.model_calls[0]) == ({"correct": 1}, 1)
 
 
+@pytest.mark.slow
 def test_a_system_and_its_metric_on_a_dask_cluster(kg):
     from distributed import Client, LocalCluster
 
@@ -181,6 +182,7 @@ questions:
     assert kga.load_results("en").records["1"].question == "Who saw env(HOME)?"
 
 
+@pytest.mark.slow
 def test_own_parts_by_name_in_commands_and_notebooks(monkeypatch):
     monkeypatch.setenv("KGAGENTS_MODEL", "ollama:unused")
     own = ("--system", "method:answer", "--metric", "method:spare")

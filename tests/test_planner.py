@@ -199,6 +199,7 @@ def test_a_confirmed_pair_outlives_the_cache(tmp_path):
     assert ask_planner(again, "what is the magic number").rows == [("2",)]
 
 
+@pytest.mark.slow
 def test_any_string_of_words_ends_in_candidates_or_a_refusal(demo):
     words = """which how many not no or and both than average most top 3 1977 2.5 second each same
         as sorted by between missions rovers moons agency mass radius name type Mars Juno NASA

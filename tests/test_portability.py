@@ -68,6 +68,7 @@ def test_the_rule_catches_an_open_file(tmp_path):
     assert python(AS_ON_WINDOWS + moving, tmp_path).returncode == 32
 
 
+@pytest.mark.slow
 @needs_maps
 def test_no_job_moves_an_open_file_or_assumes_an_encoding(tmp_path):
     done = python(AS_ON_WINDOWS + JOBS, tmp_path)

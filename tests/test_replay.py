@@ -86,6 +86,7 @@ def query_cause(graph, name, arguments, expected, recorded):
     pytest.fail(f"{name} {arguments}\nrecorded: {recorded[:300]}\nours: {text[:300]}")
 
 
+@pytest.mark.slow
 def test_queries_and_listings(graph):
     causes = Counter(
         (name, query_cause(graph, name, arguments, size(recorded), recorded))

@@ -30,6 +30,7 @@ def run(folder, program, *arguments):
     return finished
 
 
+@pytest.mark.slow
 def test_the_notebooks_do_the_work_and_report_on_it(tmp_path):
     run(tmp_path, "kgagents", "notebooks")
     # The tutorial on experiments runs benchmark.ipynb.

@@ -53,8 +53,6 @@ def _gist(outputs: list[NotebookNode]) -> list[str]:
 def settle(path: Path, outputs: Outputs, *, refresh: bool) -> str:
     """Compare fresh outputs with the stored ones, or store them. Return what is wrong, if any."""
     notebook, faults, is_changed = nbformat.read(path, 4), [], False
-    if not refresh and not any(cell.get("outputs") for cell in notebook.cells):
-        return ""
     for position, cell in enumerate(notebook.cells):
         if cell.cell_type != "code":
             continue
