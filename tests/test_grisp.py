@@ -257,5 +257,5 @@ def test_the_explorer_and_the_server(towns, model):
     with TestClient(served, base_url="http://127.0.0.1") as client:
         record = client.post("/run", json={"input": ASKED, "knowledge_graphs": ["towns"]}).json()
         more = {"input": "And Paris?", "knowledge_graphs": ["towns"], "past": record}
-        assert "cannot be followed up" in client.post("/run", json=more).text
+        assert "takes no follow-ups" in client.post("/run", json=more).text
     assert ":lodz :river" in record["output"]["sparql"] and "Write skeletons" in str(record)
