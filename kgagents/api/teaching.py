@@ -9,10 +9,9 @@ __all__ = ['confirmable', 'teach', 'adapt', 'forget']
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ..core.errors import InputError
-from ..federation.federation import Federation, parts_of
 from ..knowledge.answer import Answer, Exchange, Undo
 from ..knowledge.graph import KnowledgeGraph, opened_of
 from ..knowledge.opened import OpenGraph
@@ -23,6 +22,9 @@ from ..planner.rank.following import stands_alone
 from ..planner.rank.weights import adaptation_path
 from ..scoring.files import RecordSource
 from ..scoring.questions import Question, read_questions
+
+if TYPE_CHECKING:
+    from kgagents.federation.federation import Federation
 
 # %% ../../nbs/api/04_teaching.ipynb #b95ee196
 def _confirmed(graph: OpenGraph, conversation: Sequence[Exchange]) -> Undo:
@@ -53,7 +55,9 @@ def confirmable(answer: Answer, question: str, earlier: Sequence[Exchange] = ())
     )
 
 # %% ../../nbs/api/04_teaching.ipynb #5657e90e
-def _pupil(graph: KnowledgeGraph | Federation) -> OpenGraph:
+def _pupil(graph: "KnowledgeGraph | Federation") -> OpenGraph:
+    from kgagents.federation.federation import Federation, parts_of  # asking does without it
+
     return parts_of(graph).anywhere if isinstance(graph, Federation) else opened_of(graph)
 
 
@@ -94,7 +98,9 @@ def adapt(graph: KnowledgeGraph, questions: "RecordSource | None" = None) -> int
     )
 
 
-def forget(graph: KnowledgeGraph | Federation, questions: str | Iterable[str] | None = None) -> int:
+def forget(
+    graph: "KnowledgeGraph | Federation", questions: str | Iterable[str] | None = None
+) -> int:
     """Drop what was taught for some questions, or for all, and return how many there were.
 
     Forgetting all also undoes `adapt`.

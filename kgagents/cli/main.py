@@ -85,3 +85,5 @@ def main() -> None:
         app()
     except Error as error:
         sys.exit(f"Error: {visible(str(error))}")
+    finally:
+        gc.freeze()  # nor do they at the exit

@@ -225,7 +225,9 @@ def _connect_endpoint(name: str, options: GraphConfig, config: Config, refresh: 
     options, backend.is_wikibase = implied or options, backend.is_wikibase or bool(implied)
     content = digest(backend.address, size)
     edition = Edition(
-        _folder_name(default_name(backend.address), backend.identity), content, refresh=refresh
+        _folder_name(default_name(backend.address), backend.identity),
+        content,
+        refresh=refresh,
     )
     typing = _typing({}, options)
     schema: Profile
@@ -238,7 +240,7 @@ def _connect_endpoint(name: str, options: GraphConfig, config: Config, refresh: 
         name, backend, schema, prefixes, edition, content, backend.address, None, implied
     )
 
-
+# %% ../../nbs/graph/19_connection.ipynb #ad5c1f1d
 def connect(
     options: GraphConfig, config: Config, *, refresh: bool = False, meanwhile: Meanwhile = bool
 ) -> Connection:

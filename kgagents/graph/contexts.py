@@ -24,7 +24,36 @@ MAX_CONTEXTS = 50
 def _local_path(url: str) -> Path:
     return Path(url2pathname(urlsplit(url).path)).resolve()
 
+# %% ../../nbs/graph/12_contexts.ipynb #0cb7d78a
+def _downloaded(
+    url: str, allow_hosts: tuple[str, ...], config: Config, follow_link: bool = True
+) -> object:
+    if not is_allowed(url, allow_hosts):
+        host = urlsplit(url).hostname
+        allow = f"List {host} in allow_hosts (--allow-host), or copy" if host else "Copy"
+        raise GraphError(f"The JSON-LD context {url} was not fetched. {allow} it into the file.")
 
+    import httpx2
+
+    from kgagents.graph.web import send
+
+    request = httpx2.Request("GET", url, headers={"Accept": "application/ld+json"})
+    try:
+        reply = send(request, config.sparql_query_timeout, config)
+    except QueryError as error:
+        raise GraphError(f"Cannot fetch a JSON-LD context: {error}") from error
+    # JSON-LD lets a web page point to its context, as schema.org does.
+    links = httpx2.Response(200, headers={"link": reply.headers.get("link", "")}).links
+    if follow_link and "json" not in reply.media_type and "alternate" in links:
+        return _downloaded(urljoin(url, links["alternate"]["url"]), allow_hosts, config, False)
+    try:
+        return json.loads(reply.body)["@context"]
+    except (ValueError, KeyError, TypeError):
+        raise GraphError(
+            f"{url} sent no JSON-LD context (HTTP {reply.status}). Copy it into the file."
+        ) from None
+
+# %% ../../nbs/graph/12_contexts.ipynb #2383a019
 class ContextInliner:
     """Replaces references to contexts by the contexts themselves, fetching each once.
 
@@ -69,41 +98,16 @@ class ContextInliner:
             if len(self._fetched) == MAX_CONTEXTS:
                 raise GraphError(f"The graph needs over {MAX_CONTEXTS} remote JSON-LD contexts.")
             self._fetched[url] = None
-            self._fetched[url] = self._contexts(self._download(url), url)
+            self._fetched[url] = self._contexts(self._read(url), url)
         if (contexts := self._fetched[url]) is None:
             raise GraphError(f"The JSON-LD context {url} includes itself.")
         return contexts
 
-    def _download(self, url: str, *, follow_link: bool = True) -> object:
+    def _read(self, url: str) -> object:
         if url.startswith("file:") and self._folder in (path := _local_path(url)).parents:
             self.read.add(path)
             match read_json(path):
                 case {"@context": context}:
                     return context
             raise GraphError(f'{path} is named as a JSON-LD context, but has no "@context".')
-        if not is_allowed(url, self._allow_hosts):
-            host = urlsplit(url).hostname
-            allow = f"List {host} in allow_hosts (--allow-host), or copy" if host else "Copy"
-            raise GraphError(
-                f"The JSON-LD context {url} was not fetched. {allow} it into the file."
-            )
-
-        import httpx2
-
-        from kgagents.graph.web import send
-
-        request = httpx2.Request("GET", url, headers={"Accept": "application/ld+json"})
-        try:
-            reply = send(request, self._config.sparql_query_timeout, self._config)
-        except QueryError as error:
-            raise GraphError(f"Cannot fetch a JSON-LD context: {error}") from error
-        # JSON-LD lets a web page point to its context, as schema.org does.
-        links = httpx2.Response(200, headers={"link": reply.headers.get("link", "")}).links
-        if follow_link and "json" not in reply.media_type and "alternate" in links:
-            return self._download(urljoin(url, links["alternate"]["url"]), follow_link=False)
-        try:
-            return json.loads(reply.body)["@context"]
-        except (ValueError, KeyError, TypeError):
-            raise GraphError(
-                f"{url} sent no JSON-LD context (HTTP {reply.status}). Copy it into the file."
-            ) from None
+        return _downloaded(url, self._allow_hosts, self._config)

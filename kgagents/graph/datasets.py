@@ -32,7 +32,7 @@ def _datasets(endpoint: Endpoint) -> Iterator[list[tuple[str, str]]]:
 
 def find_data(endpoint: Endpoint) -> None:
     """Point an endpoint at its named graphs, if they hold all its data and none was chosen."""
-    if endpoint.run(_ANY).rows or "default-graph-uri" in dict(endpoint.params):
+    if endpoint.run(_ANY).rows or "default-graph-uri" in dict(endpoint.access.params):
         return
     try:
         if not endpoint.run("SELECT ?s { GRAPH ?g { ?s ?p ?o } } LIMIT 1").rows:

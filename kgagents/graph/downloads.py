@@ -20,7 +20,7 @@ from ..core.errors import GraphError
 from ..core.files import cache_folder, read_json, replacing, write_atomically
 from ..core.settings import Config, GraphConfig
 from ..core.watching import progress
-from .endpoint import Endpoint
+from .access import Access
 from .sources import SourceFile, digest, find_files, is_endpoint, is_url
 from .web import public_url, user_agent
 
@@ -39,7 +39,7 @@ def _file_name(url: str, reply: httpx2.Response) -> str:
 
 
 def _fetch(url: str, options: GraphConfig, config: Config, refresh: bool) -> Path:
-    client = Endpoint(url, options, config)
+    client = Access(url, options)
     folder = cache_folder() / "graphs" / f"download-{digest(client.identity)}"
     note = folder / "kept.json"
     kept = cast(dict[str, str], read_json(note)) if note.exists() else {}

@@ -6,23 +6,22 @@
 __all__ = ['MAX_GET_CHARACTERS', 'PAGE_ROWS', 'Endpoint']
 
 # %% ../../nbs/graph/07_endpoint.ipynb #14dbf26d
-import base64
 import math
-import os
 import re
 import time
-from collections.abc import Iterator, Sequence
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+from collections.abc import Callable, Iterator, Sequence
+from urllib.parse import urlencode
 
 import httpx2
 
-from ..core.errors import ConfigError, EndpointError, QueryError, QueryTimeout
+from ..core.errors import EndpointError, QueryError, QueryTimeout
 from ..core.settings import Config, GraphConfig
+from .access import Access, auth_variables
 from .guard import guard_services, query_form
 from .paging import Pageable, pageable
 from .responses import NoResultError, parse_results, parse_triples
 from .terms import Result, Row
-from .web import NoEndpoint, Reply, has_expired, public_url, send
+from .web import NoEndpoint, Reply, has_expired, send
 
 # %% ../../nbs/graph/07_endpoint.ipynb #15bfddaf
 MAX_GET_CHARACTERS = 2000
@@ -42,25 +41,6 @@ class _TooManyRows(EndpointError):
     def __init__(self, message: str, cap: int = 0, variables: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.cap, self.variables = cap, variables
-
-
-def _auth_variables(name: str) -> tuple[str, str]:
-    stem = f"KGAGENTS_BASICAUTH_{re.sub('[^A-Z0-9]', '_', name.upper())}"
-    return f"{stem}_USER", f"{stem}_PASSWD"
-
-
-def _basic_auth(url: str, name: str | None) -> tuple[str, str] | None:
-    parts = urlsplit(url)
-    if parts.username:
-        return unquote(parts.username), unquote(parts.password or "")
-    if name is None:
-        return None
-    user, password = (os.environ.get(variable) for variable in _auth_variables(name))
-    if user is None and password is None:
-        return None
-    if user is None or password is None:
-        raise ConfigError("Basic Auth needs both {} and {}.".format(*_auth_variables(name)))
-    return user, password
 
 # %% ../../nbs/graph/07_endpoint.ipynb #dd23cd73
 def _refuse_unsorted(reply: Reply, address: str) -> None:
@@ -87,119 +67,157 @@ def _refuse_partial(reply: Reply, result: Result, sparql: str, address: str) -> 
         )
 
 # %% ../../nbs/graph/07_endpoint.ipynb #6d84a626
-class Endpoint:
-    """A SPARQL endpoint, with the headers, parameters and credentials of one graph."""
+def _refuse_failure(reply: Reply, access: Access) -> None:
+    is_page = reply.media_type in ("text/html", "application/xhtml+xml") or bool(
+        re.match(rb"\s*<(!doctype html|html[\s>])", reply.body, re.IGNORECASE)
+    )
+    detail = "" if is_page else access.quote(reply.body, 500)
+    _refuse_unsorted(reply, access.address)
+    if has_expired(reply):
+        raise QueryTimeout(f"{access.address} stopped the query at its time limit. Narrow it.")
+    if reply.status == 403 and re.search("user-agent|have been banned", detail, re.IGNORECASE):
+        advice = "Set contact to your e-mail address or page, and ask less often."
+        raise EndpointError(f"{access.address} turned the request away. {advice} {detail}")
+    if reply.status in (401, 403):
+        user, password = auth_variables(access.name or "<KG>")
+        raise EndpointError(
+            f"{access.address} refused access (HTTP {reply.status}). "
+            f"Set {user} and {password}, or pass the key in headers."
+        )
+    if reply.status == 400:
+        raise QueryError(f"{access.address} rejected the query. {detail}".strip())
+    if reply.status != 200:
+        advice = "Try again later." if reply.status > 428 else "Check the address."
+        raise (NoEndpoint if reply.status == 406 else EndpointError)(
+            f"{access.address} answered HTTP {reply.status}. {advice} {detail}".strip()
+        )
+    if is_page:
+        raise NoEndpoint(
+            f"{access.address} sent a web page, not SPARQL results. "
+            "Check the address: endpoints often end in /sparql."
+        )
+
+# %% ../../nbs/graph/07_endpoint.ipynb #2eab0a49
+def _result(reply: Reply, sparql: str, has_triples: bool, access: Access) -> Result:
+    _refuse_failure(reply, access)
+    try:
+        result = (parse_triples if has_triples else parse_results)(reply.body, reply.media_type)
+    except NoResultError:
+        raise NoEndpoint(
+            f"What {access.address} sent is not SPARQL results. Check the address and the "
+            f"query. It starts: {access.quote(reply.body, 300)}"
+        ) from None
+    except ValueError:
+        raise (EndpointError if "sparql" in reply.media_type else NoEndpoint)(
+            f"The result from {access.address} is cut off or broken, which a server's own time "
+            f"limit often causes. Narrow the query. It ends: {access.quote(reply.body, -160)}"
+        ) from None
+    _refuse_partial(reply, result, sparql, access.address)
+    if result.variables == ("__ASK_RETVAL",):  # Virtuoso's way to answer an ASK
+        return Result(boolean=any(term.value != "0" for term in result.column()))
+    return result
+
+# %% ../../nbs/graph/07_endpoint.ipynb #c6dcc69a
+def _paged(
+    once: Callable[[str, float], Result],
+    parts: Pageable,
+    cause: _TooManyRows,
+    deadline: float,
+    limit: int,
+) -> Result:
+    def fetch(variables: Sequence[str], start: int, size: int) -> Result:
+        if (left := deadline - time.monotonic()) <= 0:
+            raise QueryTimeout(f"{cause} There was no time to fetch all the pages.")
+        return once(parts.page(variables, start, size), left)
+
+    variables, size, rows = cause.variables or fetch((), 0, 1).variables, cause.cap, list[Row]()
+    most = min(parts.limit or math.inf, limit + 1)
+    while len(rows) < most:
+        wanted = int(min(size, most - len(rows)))
+        try:
+            page = fetch(variables, len(rows), wanted).rows
+        except _TooManyRows as error:
+            if not 0 < error.cap < wanted:
+                raise EndpointError(str(error)) from None
+            size = error.cap
+            continue
+        rows += page
+        if len(page) < wanted:
+            break
+    return Result(tuple(variables), tuple(rows))
+
+# %% ../../nbs/graph/07_endpoint.ipynb #f26c6fa8
+class _Line:
+    """Sends queries to one server, and counts what they cost."""
 
     def __init__(self, url: str, options: GraphConfig, config: Config) -> None:
-        try:
-            httpx2.URL(url)
-            self.address = public_url(url)
-        except (httpx2.InvalidURL, ValueError):
-            raise ConfigError("The endpoint's address is not a valid URL. Check it.") from None
-        self._options, self._config = options, config
+        self.access, self.config = Access(url, options), config
+        self.address, self.identity = self.access.address, self.access.identity
+        self._longest = math.inf
         self.bytes_moved = self.requests = 0
         self.dataset: list[tuple[str, str]] = []  # the graphs to read, if the default one is empty
-        self.is_wikibase = options.preset == "wikidata"
-        self._longest = math.inf
-        # An address that is copied from a browser ends in the query that was last run there.
-        self.params = [pair for pair in parse_qsl(urlsplit(url).query) if pair[0] != "query"]
-        self.params += [(key, value.get_secret_value()) for key, value in options.params.items()]
-        self.headers = {key: value.get_secret_value() for key, value in options.headers.items()}
-        for key, value in self.headers.items():
-            if not re.fullmatch(r"[\w\-]+", key, re.ASCII) or not re.fullmatch("[ -~]*", value):
-                raise ConfigError(f"The header {key!r} must be one line of plain ASCII text.")
-        self._secrets = [value for _, value in self.params] + list(self.headers.values())
-        self._auth: httpx2.Auth | None = None
-        credentials = _basic_auth(url, options.kg)
-        if credentials and options.authentication == "digest":
-            self._auth = httpx2.DigestAuth(*credentials)
-            self._secrets.append(credentials[1])
-        elif credentials:
-            token = base64.b64encode(":".join(credentials).encode()).decode()
-            self.headers["Authorization"] = f"Basic {token}"
-            self._secrets += [credentials[1], token]
-        self._secrets += [secret.rpartition(" ")[2] for secret in self._secrets]
-        # Other credentials or parameters may show other data, so they get a cache of their own.
-        digested = [credentials] if self._auth else []
-        self.identity = (self.address, self.params, sorted(self.headers.items()), *digested)
         self.is_qlever = options.backend == "qlever" or (
             options.backend == "auto" and "qlever" in self.address.lower()
         )
 
-    def run(self, sparql: str, *, timeout: float | None = None) -> Result:
-        """Return the whole result of a query, or raise `QueryError`."""
-        timeout, started = timeout or self._config.sparql_query_timeout, time.monotonic()
-        own = _WIKIBASE_SERVICES * self.is_wikibase
-        has_triples = query_form(sparql) in ("CONSTRUCT", "DESCRIBE")
-        sparql = guard_services(sparql, self._options.allow_hosts, own=own)
-        try:
-            result = self._once(sparql, timeout, has_triples)
-        except _TooManyRows as error:
-            if not (error.cap and (parts := pageable(sparql))):
-                raise EndpointError(str(error)) from None
-            result = self._paged(parts, error, started + timeout)
-        if len(result.rows) > self._config.sparql_result_max_rows:
-            raise QueryError(
-                f"The result has over {self._config.sparql_result_max_rows:,} rows. "
-                "Add a LIMIT, or raise sparql_result_max_rows."
-            )
-        return result
+    def _request(self, sparql: str, accept: str, timeout: float) -> httpx2.Request:
+        params = self.access.params
+        if self.is_qlever:
+            params = [pair for pair in params if pair[0] != "timeout"]
+            params.append(("timeout", f"{math.ceil(min(timeout, self._longest))}s"))
+        headers = httpx2.Headers({"Accept": accept})
+        headers.update(self.access.headers)
+        fields = [*self.dataset, ("query", sparql)]
+        form = urlencode([*params, *fields])
+        if len(self.address) + len(form) < MAX_GET_CHARACTERS:
+            return httpx2.Request("GET", f"{self.address}?{form}", headers=headers)
+        url = f"{self.address}?{urlencode(params)}" if params else self.address
+        headers["Content-Type"] = "application/x-www-form-urlencoded"
+        return httpx2.Request("POST", url, headers=headers, content=urlencode(fields))
 
-    def _paged(self, parts: Pageable, cause: _TooManyRows, deadline: float) -> Result:
-        def fetch(variables: Sequence[str], start: int, size: int) -> Result:
-            if (left := deadline - time.monotonic()) <= 0:
-                raise QueryTimeout(f"{cause} There was no time to fetch all the pages.")
-            return self._once(parts.page(variables, start, size), left)
-
-        variables, size, rows = cause.variables or fetch((), 0, 1).variables, cause.cap, list[Row]()
-        most = min(parts.limit or math.inf, self._config.sparql_result_max_rows + 1)
-        while len(rows) < most:
-            wanted = int(min(size, most - len(rows)))
-            try:
-                page = fetch(variables, len(rows), wanted).rows
-            except _TooManyRows as error:
-                if not 0 < error.cap < wanted:
-                    raise EndpointError(str(error)) from None
-                size = error.cap
-                continue
-            rows += page
-            if len(page) < wanted:
-                break
-        return Result(tuple(variables), tuple(rows))
-
-    def _sent(self, sparql: str, accept: str, timeout: float) -> Reply:
-        reply = send(self._request(sparql, accept, timeout), timeout, self._config, self._auth)
+    def _once(self, sparql: str, timeout: float, has_triples: bool = False) -> Result:
+        request = self._request(
+            sparql, _ACCEPT_TRIPLES if has_triples else _ACCEPT_RESULTS, timeout
+        )
+        reply = send(request, timeout, self.config, self.access.auth)
         self.requests += 1
         self.bytes_moved += len(sparql.encode()) + len(reply.body)
         allowed = re.match(rb"User submitted timeout was higher.*?\((\d+)s\)", reply.body)
         if reply.status == 403 and allowed and int(allowed[1]) < min(self._longest, timeout):
             self._longest = int(allowed[1])
-            return self._sent(sparql, accept, timeout)
-        return reply
+            return self._once(sparql, timeout, has_triples)
+        return _result(reply, sparql, has_triples, self.access)
 
-    def _once(self, sparql: str, timeout: float, has_triples: bool = False) -> Result:
-        reply = self._sent(sparql, _ACCEPT_TRIPLES if has_triples else _ACCEPT_RESULTS, timeout)
-        self._refuse_failure(reply)
+# %% ../../nbs/graph/07_endpoint.ipynb #2c042972
+class Endpoint(_Line):
+    """A SPARQL endpoint, with the headers, parameters and credentials of one graph."""
+
+    def __init__(self, url: str, options: GraphConfig, config: Config) -> None:
+        super().__init__(url, options, config)
+        self._allow_hosts, self.is_wikibase = options.allow_hosts, options.preset == "wikidata"
+
+    def run(self, sparql: str, *, timeout: float | None = None) -> Result:
+        """Return the whole result of a query, or raise `QueryError`."""
+        timeout, started = timeout or self.config.sparql_query_timeout, time.monotonic()
+        own = _WIKIBASE_SERVICES * self.is_wikibase
+        has_triples = query_form(sparql) in ("CONSTRUCT", "DESCRIBE")
+        sparql = guard_services(sparql, self._allow_hosts, own=own)
+        most = self.config.sparql_result_max_rows
         try:
-            result = (parse_triples if has_triples else parse_results)(reply.body, reply.media_type)
-        except NoResultError:
-            raise NoEndpoint(
-                f"What {self.address} sent is not SPARQL results. Check the address and the "
-                f"query. It starts: {self._quote(reply.body, 300)}"
-            ) from None
-        except ValueError:
-            raise (EndpointError if "sparql" in reply.media_type else NoEndpoint)(
-                f"The result from {self.address} is cut off or broken, which a server's own time "
-                f"limit often causes. Narrow the query. It ends: {self._quote(reply.body, -160)}"
-            ) from None
-        _refuse_partial(reply, result, sparql, self.address)
-        if result.variables == ("__ASK_RETVAL",):  # Virtuoso's way to answer an ASK
-            return Result(boolean=any(term.value != "0" for term in result.column()))
+            result = self._once(sparql, timeout, has_triples)
+        except _TooManyRows as error:
+            if not (error.cap and (parts := pageable(sparql))):
+                raise EndpointError(str(error)) from None
+            result = _paged(self._once, parts, error, started + timeout, most)
+        if len(result.rows) > most:
+            raise QueryError(
+                f"The result has over {most:,} rows. Add a LIMIT, or raise sparql_result_max_rows."
+            )
         return result
 
     def scan(self, sparql: str) -> Iterator[Row]:
         """Yield the rows of a SELECT without LIMIT, fetching them page by page."""
-        offset, size = 0, min(PAGE_ROWS, self._config.sparql_result_max_rows)
+        offset, size = 0, min(PAGE_ROWS, self.config.sparql_result_max_rows)
         while True:
             rows = self.run(f"{sparql} LIMIT {size} OFFSET {offset}").rows
             yield from rows
@@ -209,55 +227,3 @@ class Endpoint:
 
     def close(self) -> None:
         """Do nothing: connections are shared between endpoints."""
-
-    def _request(self, sparql: str, accept: str, timeout: float) -> httpx2.Request:
-        params = self.params
-        if self.is_qlever:  # Virtuoso would take this parameter as leave to send partial results
-            params = [pair for pair in params if pair[0] != "timeout"]
-            params.append(("timeout", f"{math.ceil(min(timeout, self._longest))}s"))
-        headers = httpx2.Headers({"Accept": accept})
-        headers.update(self.headers)
-        fields = [*self.dataset, ("query", sparql)]
-        form = urlencode([*params, *fields])
-        if len(self.address) + len(form) < MAX_GET_CHARACTERS:
-            return httpx2.Request("GET", f"{self.address}?{form}", headers=headers)
-        url = f"{self.address}?{urlencode(params)}" if params else self.address
-        headers["Content-Type"] = "application/x-www-form-urlencoded"
-        return httpx2.Request("POST", url, headers=headers, content=urlencode(fields))
-
-    def _quote(self, body: bytes, length: int) -> str:
-        text = (body[:9999] if length > 0 else body[-9999:]).decode(errors="replace")
-        for secret in self._secrets:
-            text = text.replace(secret, "***") if len(secret) > 3 else text
-        text = " ".join(text.split())
-        return text[:length] if length > 0 else text[length:]
-
-    def _refuse_failure(self, reply: Reply) -> None:
-        is_page = reply.media_type in ("text/html", "application/xhtml+xml") or bool(
-            re.match(rb"\s*<(!doctype html|html[\s>])", reply.body, re.IGNORECASE)
-        )
-        detail = "" if is_page else self._quote(reply.body, 500)
-        _refuse_unsorted(reply, self.address)
-        if has_expired(reply):
-            raise QueryTimeout(f"{self.address} stopped the query at its time limit. Narrow it.")
-        if reply.status == 403 and re.search("user-agent|have been banned", detail, re.IGNORECASE):
-            advice = "Set contact to your e-mail address or page, and ask less often."
-            raise EndpointError(f"{self.address} turned the request away. {advice} {detail}")
-        if reply.status in (401, 403):
-            user, password = _auth_variables(self._options.kg or "<KG>")
-            raise EndpointError(
-                f"{self.address} refused access (HTTP {reply.status}). "
-                f"Set {user} and {password}, or pass the key in headers."
-            )
-        if reply.status == 400:
-            raise QueryError(f"{self.address} rejected the query. {detail}".strip())
-        if reply.status != 200:
-            advice = "Try again later." if reply.status > 428 else "Check the address."
-            raise (NoEndpoint if reply.status == 406 else EndpointError)(
-                f"{self.address} answered HTTP {reply.status}. {advice} {detail}".strip()
-            )
-        if is_page:
-            raise NoEndpoint(
-                f"{self.address} sent a web page, not SPARQL results. "
-                "Check the address: endpoints often end in /sparql."
-            )

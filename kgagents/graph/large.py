@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 
@@ -43,11 +43,36 @@ def spread(statements: Iterable[Statement], each: int) -> list[str]:
     ]
 
 # %% ../../nbs/graph/27_large.ipynb #c0499290
-class LargeProfile(Profile):
-    """A profile that never reads a whole class. A Wikibase is not asked to count at all."""
+def _walked(survey: Survey, is_a: str) -> list[Statement]:
+    _LOG.warning("The graph is too large to count. Its schema is read near each question.")
+    patterns = [f"?s {is_a} ?o", f"?s <{RDFS}label> ?o", "?s ?p ?o"]
+    kinds = survey.drawn([f"?s a <{OWL}Class>", f"?s a <{RDFS}Class>"], 10)
+    nodes = survey.drawn([*patterns, *(f"?s a {iri_text(one)}" for one in kinds)], 3)
+    said = survey.about(nodes)
+    said += survey.pointing(nodes[:10])
+    for _ in range(2):
+        nodes = [*spread(said, 3), *(s.value for s, _, _ in said)]
+        said += survey.about(list(dict.fromkeys(nodes))[:_WALKED])
+    return list(dict.fromkeys(said))
 
-    is_large = True
 
+def _declared(survey: Survey, is_wikibase: bool) -> list[str]:
+    kinds = map(iri, (RDF + "Property", OWL + "ObjectProperty", OWL + "DatatypeProperty"))
+    where = f"{values_text('kind', kinds)} ?p a ?kind FILTER(isIRI(?p))"
+    where = f"?s <{DIRECT_CLAIM}> ?p" if is_wikibase else where
+    with suppress(QueryError):
+        found = survey.rows(f"SELECT DISTINCT ?p {{ {where} }} LIMIT {MOST_TERMS}")
+        return [name.value for (name,) in found]
+    return []
+
+
+def _language_tags(survey: Survey, is_a: str) -> list[str]:
+    said = survey.about(survey.drawn([f"?s <{RDFS}label> ?o", f"?s {is_a} ?o"], 3))
+    found = Counter(o.language.partition("-")[0] for _, _, o in said if o.language)
+    return [tag for tag, _ in found.most_common()]
+
+# %% ../../nbs/graph/27_large.ipynb #6409227c
+class _LargeCensus(Profile):
     def __init__(
         self,
         backend: Store,
@@ -63,13 +88,7 @@ class LargeProfile(Profile):
     @cached_property
     def survey(self) -> Survey:
         """Bounded queries, in the languages asked for, or else in the graph's commonest too."""
-
-        def tags() -> list[str]:
-            plain = Survey(self._backend, self._memo)
-            said = plain.about(plain.drawn([f"?s <{RDFS}label> ?o", f"?s {self.is_a} ?o"], 3))
-            found = Counter(o.language.partition("-")[0] for _, _, o in said if o.language)
-            return [tag for tag, _ in found.most_common()]
-
+        tags = partial(_language_tags, Survey(self._backend, self._memo), self.is_a)
         found, languages = self._kept("languages", TypeAdapter(list[str]), tags), self._asked
         if found and not self.is_wikibase and not {*found} & {*languages}:
             _LOG.warning(
@@ -80,35 +99,15 @@ class LargeProfile(Profile):
 
     @cached_property
     def _walk(self) -> list[Statement]:
-        _LOG.warning("The graph is too large to count. Its schema is read near each question.")
-        patterns = [f"?s {self.is_a} ?o", f"?s <{RDFS}label> ?o", "?s ?p ?o"]
-        kinds = self.survey.drawn([f"?s a <{OWL}Class>", f"?s a <{RDFS}Class>"], 10)
-        nodes = self.survey.drawn([*patterns, *(f"?s a {iri_text(one)}" for one in kinds)], 3)
-        said = self.survey.about(nodes)
-        said += self.survey.pointing(nodes[:10])
-        for _ in range(2):
-            nodes = [*spread(said, 3), *(s.value for s, _, _ in said)]
-            said += self.survey.about(list(dict.fromkeys(nodes))[:_WALKED])
-        return list(dict.fromkeys(said))
+        return _walked(self.survey, self.is_a)
 
     @cached_property
     def _void(self) -> tuple[dict[str, int], dict[str, int], str]:
         return void_counts(self._backend)
 
-    def _declared(self) -> list[str]:
-        kinds = map(iri, (RDF + "Property", OWL + "ObjectProperty", OWL + "DatatypeProperty"))
-        where = f"{values_text('kind', kinds)} ?p a ?kind FILTER(isIRI(?p))"
-        where = f"?s <{DIRECT_CLAIM}> ?p" if self.is_wikibase else where
-        with suppress(QueryError):
-            found = self.survey.rows(f"SELECT DISTINCT ?p {{ {where} }} LIMIT {MOST_TERMS}")
-            return [name.value for (name,) in found]
-        return []
-
     def _count(self, where: str, keys: str, **values: str) -> Counts:
         is_classes = bool(values)
-        if (
-            stated := self._void[0] if is_classes else self._void[1]
-        ):  # which need not list everything
+        if stated := self._void[0] if is_classes else self._void[1]:  # perhaps not everything
             return by_size(stated.items()), False
         if not self.is_wikibase:
             with suppress(QueryError):
@@ -118,7 +117,15 @@ class LargeProfile(Profile):
             typed = (o for _, p, o in self._walk if p.value == self.type_property)
             return by_size(Counter(o.value for o in typed if o.kind == "iri").items()), False
         seen = Counter(p.value for _, p, _ in self._walk)
-        return by_size((dict.fromkeys(self._declared(), 0) | seen).items()), False
+        return by_size(
+            (dict.fromkeys(_declared(self.survey, self.is_wikibase), 0) | seen).items()
+        ), False
+
+# %% ../../nbs/graph/27_large.ipynb #72f62933
+class LargeProfile(_LargeCensus):
+    """A profile that never reads a whole class. A Wikibase is not asked to count at all."""
+
+    is_large = True
 
     @cached_property
     def has_hierarchy(self) -> bool:

@@ -146,7 +146,7 @@ def _failing_line(file: SourceFile, error: SyntaxError) -> int | None:
 def _reason(error: SyntaxError) -> str:
     return re.sub(r"^Parser error (at|between) [^:]*: ", "", error.msg)
 
-
+# %% ../../nbs/graph/14_loading.ipynb #54be55fe
 def _readable(file: SourceFile, contexts: ContextInliner, lenient: bool, most: int | None) -> float:
     """Return how many triples come before the first error; infinity if none is among the `most`."""
     count = 0

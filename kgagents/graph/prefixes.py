@@ -36,7 +36,7 @@ _BARE_LITERALS = {
     XSD + "boolean": "true|false",
 }
 
-
+# %% ../../nbs/graph/03_prefixes.ipynb #b7447877
 class Prefixes:
     """The common prefixes and a graph's own, which win."""
 

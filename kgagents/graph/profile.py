@@ -173,15 +173,28 @@ class _Census(_Keeper):
         self.oddities = self._kept("oddities", _ODDITIES, find)
 
 # %% ../../nbs/graph/18_profile.ipynb #cc6a5b3d
-class Profile(_Census):
-    """A graph's classes, properties, shapes and sample: found on first use, kept in `folder`."""
-
-    is_large = False
-
+class _Hierarchy(_Census):
     @cached_property
     def parents(self) -> dict[str, list[str]]:
         """The direct superclasses of each class that has any."""
         return self._kept("parents", _PARENTS, self._find_parents)
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        """The direct subclasses of each class that has any."""
+        children = defaultdict(list)
+        for child, parents in self.parents.items():
+            for parent in parents:
+                children[parent].append(child)
+        return dict(children)
+
+    def subclasses(self, name: str) -> list[str]:
+        """Return the classes below one, at any depth, nearest first."""
+        return reached(name, self.children)
+
+    def superclasses(self, name: str) -> list[str]:
+        """Return the classes above one, at any depth, nearest first."""
+        return reached(name, self.parents)
 
     def _find_parents(self) -> dict[str, list[str]]:
         parents, below = defaultdict(list), iri_text(self.subclass_property)
@@ -196,14 +209,23 @@ class Profile(_Census):
             parents[child].append(parent)
         return {child: sorted(found) for child, found in sorted(parents.items())}
 
-    @cached_property
-    def children(self) -> dict[str, list[str]]:
-        """The direct subclasses of each class that has any."""
-        children = defaultdict(list)
-        for child, parents in self.parents.items():
-            for parent in parents:
-                children[parent].append(child)
-        return dict(children)
+    def _pattern(self, kind: Kind) -> str:
+        if kind.role == "class":
+            below = [name for name in self.subclasses(kind.iri) if name in self.classes]
+            classes = values_text("class", map(iri, [kind.iri, *below]))
+            return f"{classes} ?node {self.is_a} ?class"
+        if kind.role == "entity":
+            return values_text("node", [iri(kind.iri)])
+        name = iri_text(kind.iri)
+        triple = f"?node {name} ?any" if kind.role == "subject" else f"?any {name} ?node"
+        untyped = f"FILTER NOT EXISTS {{ ?node {self.is_a} ?class }}"
+        return f"{triple} FILTER(!isLiteral(?node)) {untyped}"
+
+# %% ../../nbs/graph/18_profile.ipynb #8ba62eab
+class Profile(_Hierarchy):
+    """A graph's classes, properties, shapes and sample: found on first use, kept in `folder`."""
+
+    is_large = False
 
     @cached_property
     def specimens(self) -> list[str]:
@@ -216,14 +238,6 @@ class Profile(_Census):
             return sorted(term.value for term in found if term.kind == "iri")
 
         return self._kept("specimens", TypeAdapter(list[str]), find)
-
-    def subclasses(self, name: str) -> list[str]:
-        """Return the classes below one, at any depth, nearest first."""
-        return reached(name, self.children)
-
-    def superclasses(self, name: str) -> list[str]:
-        """Return the classes above one, at any depth, nearest first."""
-        return reached(name, self.parents)
 
     def shape(self, kind: Kind) -> Shape:
         """Return the shape of a kind of node. A class includes its subclasses' instances."""
@@ -249,15 +263,3 @@ class Profile(_Census):
         if not self._folder or sum(self.properties.values()) < min(limit, _WORTH_KEEPING):
             return find()
         return _unpacked(self._kept(f"sample-{limit}", _PACKED, lambda: _packed(find())))
-
-    def _pattern(self, kind: Kind) -> str:
-        if kind.role == "class":
-            below = [name for name in self.subclasses(kind.iri) if name in self.classes]
-            classes = values_text("class", map(iri, [kind.iri, *below]))
-            return f"{classes} ?node {self.is_a} ?class"
-        if kind.role == "entity":
-            return values_text("node", [iri(kind.iri)])
-        name = iri_text(kind.iri)
-        triple = f"?node {name} ?any" if kind.role == "subject" else f"?any {name} ?node"
-        untyped = f"FILTER NOT EXISTS {{ ?node {self.is_a} ?class }}"
-        return f"{triple} FILTER(!isLiteral(?node)) {untyped}"

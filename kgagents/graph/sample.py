@@ -96,7 +96,7 @@ def _fetched(backend: Backend, triples: str, typing: str) -> Iterator[Statement]
         for node, name, value, kind in rows:
             yield from _statements([(node, name, value), (value, iri(typing), kind)])
 
-
+# %% ../../nbs/graph/16_sample.ipynb #1525db38
 def _part(
     backend: Backend, classes: Iterable[str], properties: Iterable[str], limit: int, typing: str
 ) -> list[Statement]:

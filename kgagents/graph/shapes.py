@@ -87,19 +87,9 @@ def _by_count(counts: Counter[str]) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
-def _links(
-    backend: Backend,
-    pattern: str,
-    incoming: bool,
-    size: int,
-    timeout: float | None,
-    typing: str,
-    most: int,
-) -> list[Link]:
-    triples = drawn(pattern, SAMPLED_NODES, most, incoming=incoming)
-    totals = backend.run(_TOTALS.format(triples=triples), timeout=timeout).rows
-    if not totals:
-        return []
+def _target_counts(
+    backend: Backend, triples: str, typing: str, timeout: float | None
+) -> dict[tuple[str | None, str], Counter[str]]:
     counts: defaultdict[tuple[str | None, str], Counter[str]] = defaultdict(Counter)
     targets = backend.run(
         _TARGETS.format(triples=triples, typing=iri_text(typing)), timeout=timeout
@@ -115,6 +105,23 @@ def _links(
             counts[name.value, "untyped"][""] += int(count.value)
         elif class_term.kind == "iri":
             counts[name.value, "classes"][class_term.value] += int(count.value)
+    return counts
+
+# %% ../../nbs/graph/17_shapes.ipynb #7f393ddf
+def _links(
+    backend: Backend,
+    pattern: str,
+    incoming: bool,
+    size: int,
+    timeout: float | None,
+    typing: str,
+    most: int,
+) -> list[Link]:
+    triples = drawn(pattern, SAMPLED_NODES, most, incoming=incoming)
+    totals = backend.run(_TOTALS.format(triples=triples), timeout=timeout).rows
+    if not totals:
+        return []
+    counts = _target_counts(backend, triples, typing, timeout)
     seen: defaultdict[Term | None, Counter[Term | None]] = defaultdict(Counter)
     examples = f"SELECT ?p ?value {{ {drawn(pattern, 40, 1000, incoming=incoming)} }} LIMIT 1000"
     for name, value in backend.run(examples, timeout=timeout).rows:

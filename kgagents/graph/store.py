@@ -60,14 +60,98 @@ def _stop(workers: "list[subprocess.Popen[bytes]]") -> None:
 MAX_IDLE_WORKERS = 8  # as many as profile a federation at once
 
 
+class _Workers:
+    def __init__(self, path: Path, megabytes: int) -> None:
+        self.path, self.megabytes, self._owner = path, megabytes, os.getpid()
+        self.idle: list[subprocess.Popen[bytes]] = []
+        weakref.finalize(self, _stop, self.idle)
+
+    def take(self) -> "subprocess.Popen[bytes]":
+        if self._owner != os.getpid():  # a forked child must not talk on its parent's pipes
+            self._owner = os.getpid()
+            self.idle.clear()
+        with suppress(IndexError):
+            while (worker := self.idle.pop()).poll() is not None:
+                _stop([worker])
+            return worker
+        program = "from kgagents.graph.worker import serve; serve()"
+        return python_process(program, self.path, self.megabytes)
+
+# %% ../../nbs/graph/10_store.ipynb #a5562e2d
+def _damaged(path: Path) -> QueryError:
+    return QueryError(
+        f"The cached store in {path.parent} is damaged. To build it again, open the "
+        "graph with refresh=True (--refresh)."
+    )
+
+
+def _death(
+    workers: _Workers, worker: "subprocess.Popen[bytes]", timeout: float | None
+) -> QueryError:
+    assert worker.stderr
+    last_words = " ".join(worker.stderr.read().decode(errors="replace").split("\n")[-2:]).strip()
+    status = worker.wait()
+    if timeout:
+        return QueryTimeout(
+            f"The query was stopped after {timeout:g} s. Narrow it, or raise the timeout."
+        )
+    if status == OUT_OF_MEMORY_STATUS:
+        return QueryError(
+            f"The query was stopped at {workers.megabytes:,} MB of memory. "
+            "Narrow it, or raise sparql_max_memory_mb."
+        )
+    if status == DAMAGED_STATUS or "Corruption" in last_words or condemned(workers.path.parent):
+        return _damaged(workers.path)
+    said = f": {last_words[:300]}" * bool(last_words)
+    return QueryError(
+        f"The query engine stopped unexpectedly (status {status}{said}). Simplify the query; "
+        "if every query fails, open the graph with refresh=True (--refresh)."
+    )
+
+# %% ../../nbs/graph/10_store.ipynb #0a135771
+def _replies(
+    workers: _Workers, sparql: str, timeout: float | None, only: str | None = None
+) -> Generator[tuple[str, Any]]:
+    worker, expired = workers.take(), threading.Event()
+    assert worker.stdin and worker.stdout
+
+    def expire() -> None:
+        expired.set()
+        worker.kill()
+
+    timer = threading.Timer(min(timeout or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), expire)
+    timer.daemon = True
+    with ExitStack() as cleanup:
+        cleanup.callback(_stop, [worker])
+        cleanup.callback(timer.cancel)
+        timer.start()
+        try:
+            pickle.dump((sparql, only), worker.stdin)
+            worker.stdin.flush()
+            while (reply := pickle.load(worker.stdout))[0] in ("variables", "boolean", "rows"):
+                yield reply
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise _death(workers, worker, timeout if expired.is_set() else None) from None
+        timer.cancel()
+        timer.join()
+        if not expired.is_set() and len(workers.idle) < MAX_IDLE_WORKERS:
+            cleanup.pop_all()
+            workers.idle.append(worker)
+    if reply[0] == "syntax error":
+        raise syntax_error(sparql, *reply[1])
+    if reply[0] == "error" and "Corruption" in reply[1]:
+        condemned(workers.path.parent)
+        raise _damaged(workers.path)
+    if reply[0] == "error":
+        raise QueryError(f"The query failed: {reply[1]}")
+
+# %% ../../nbs/graph/10_store.ipynb #00b91395
 class LocalStore:
     """A finished store on disk, shared safely by threads and by other processes."""
 
     def __init__(self, path: Path, allow_hosts: tuple[str, ...], config: Config) -> None:
-        self._path, self._allow_hosts, self._config = path, allow_hosts, config
-        self._idle: list[subprocess.Popen[bytes]] = []
-        self._owner = os.getpid()
-        weakref.finalize(self, _stop, self._idle)
+        self._allow_hosts, self._config = allow_hosts, config
+        self._workers = _Workers(path, config.sparql_max_memory_mb)
 
     def run(self, sparql: str, *, timeout: float | None = None, only: str | None = None) -> Result:
         """Return the whole result of a query, or raise `QueryError`. It sees `only` one graph."""
@@ -90,20 +174,20 @@ class LocalStore:
 
     def scan(self, sparql: str) -> Iterator[Row]:
         """Yield the rows of one of our own queries, with no limit on time or size."""
-        with closing(self._replies(sparql, None)) as replies:
+        with closing(_replies(self._workers, sparql, None)) as replies:
             for kind, content in replies:
                 if kind == "rows":
                     yield from content
 
     def close(self) -> None:
         """End the idle workers. The next query starts a new one."""
-        _stop(self._idle)
+        _stop(self._workers.idle)
 
     def collect(self, sparql: str, timeout: float, only: str | None = None) -> Result:
         """Return the result of a query whose SERVICE clauses the caller has made safe."""
         head: dict[str, Any] = {}
         rows: list[Row] = []
-        with closing(self._replies(sparql, timeout, only)) as replies:
+        with closing(_replies(self._workers, sparql, timeout, only)) as replies:
             for kind, content in replies:
                 if kind != "rows":
                     head[kind] = content
@@ -115,81 +199,3 @@ class LocalStore:
                         "Add a LIMIT, or raise sparql_result_max_rows."
                     )
         return Result(rows=tuple(rows), **head)
-
-    def _take_worker(self) -> "subprocess.Popen[bytes]":
-        if self._owner != os.getpid():  # a forked child must not talk on its parent's pipes
-            self._owner = os.getpid()
-            self._idle.clear()
-        with suppress(IndexError):
-            while (worker := self._idle.pop()).poll() is not None:
-                _stop([worker])
-            return worker
-        program = "from kgagents.graph.worker import serve; serve()"
-        return python_process(program, self._path, self._config.sparql_max_memory_mb)
-
-    def _replies(
-        self, sparql: str, timeout: float | None, only: str | None = None
-    ) -> Generator[tuple[str, Any]]:
-        worker, expired = self._take_worker(), threading.Event()
-        assert worker.stdin and worker.stdout
-
-        def expire() -> None:
-            expired.set()
-            worker.kill()
-
-        timer = threading.Timer(
-            min(timeout or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), expire
-        )
-        timer.daemon = True
-        with ExitStack() as cleanup:
-            cleanup.callback(_stop, [worker])
-            cleanup.callback(timer.cancel)
-            timer.start()
-            try:
-                pickle.dump((sparql, only), worker.stdin)
-                worker.stdin.flush()
-                while (reply := pickle.load(worker.stdout))[0] in ("variables", "boolean", "rows"):
-                    yield reply
-            except (EOFError, OSError, pickle.UnpicklingError):
-                raise self._death(worker, timeout if expired.is_set() else None) from None
-            timer.cancel()
-            timer.join()
-            if not expired.is_set() and len(self._idle) < MAX_IDLE_WORKERS:
-                cleanup.pop_all()
-                self._idle.append(worker)
-        if reply[0] == "syntax error":
-            raise syntax_error(sparql, *reply[1])
-        if reply[0] == "error" and "Corruption" in reply[1]:
-            condemned(self._path.parent)
-            raise self._damaged()
-        if reply[0] == "error":
-            raise QueryError(f"The query failed: {reply[1]}")
-
-    def _damaged(self) -> QueryError:
-        return QueryError(
-            f"The cached store in {self._path.parent} is damaged. To build it again, open the "
-            "graph with refresh=True (--refresh)."
-        )
-
-    def _death(self, worker: "subprocess.Popen[bytes]", timeout: float | None) -> QueryError:
-        assert worker.stderr
-        last_words = " ".join(
-            worker.stderr.read().decode(errors="replace").split("\n")[-2:]
-        ).strip()
-        status = worker.wait()
-        if timeout:
-            return QueryTimeout(
-                f"The query was stopped after {timeout:g} s. Narrow it, or raise the timeout."
-            )
-        if status == OUT_OF_MEMORY_STATUS:
-            return QueryError(
-                f"The query was stopped at {self._config.sparql_max_memory_mb:,} MB of memory. "
-                "Narrow it, or raise sparql_max_memory_mb."
-            )
-        if status == DAMAGED_STATUS or "Corruption" in last_words or condemned(self._path.parent):
-            return self._damaged()
-        said = f": {last_words[:300]}" * bool(last_words)
-        return QueryError(
-            f"The query engine stopped unexpectedly (status {status}{said}). Simplify the query; "
-            "if every query fails, open the graph with refresh=True (--refresh)."
-        )

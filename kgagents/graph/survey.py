@@ -34,9 +34,7 @@ def batches(keys: Sequence[str], size: int) -> Iterator[Sequence[str]]:
 
 # %% ../../nbs/graph/26_survey.ipynb #9f6c463c
 @dataclass
-class Survey:
-    """Asks `backend` for texts in `languages` only, and keeps its replies in the file `memo`."""
-
+class _Asker:
     backend: Backend
     memo: Path
     languages: Sequence[str] = ()
@@ -64,6 +62,10 @@ class Survey:
             return found
 
         return recalled(self.memo, f"{topic} {self.languages}", keys, find)
+
+# %% ../../nbs/graph/26_survey.ipynb #d530bd17
+class Survey(_Asker):
+    """Asks `backend` for texts in `languages` only, and keeps its replies in the file `memo`."""
 
     def about(self, nodes: Iterable[str], only: Sequence[str] = ()) -> list[Statement]:
         """Return what is said of some nodes: everything, or `only` by some properties."""

@@ -77,7 +77,20 @@ def user_agent(contact: str | None) -> str:
 def _client() -> httpx2.Client:
     return httpx2.Client()
 
+# %% ../../nbs/graph/06_web.ipynb #1b50a5d1
+def _redirected(here: httpx2.URL, location: str) -> httpx2.URL:
+    there = here.join(location)
+    upgrade = (here.scheme, there.scheme, there.port) == ("http", "https", None)
+    if there.host != here.host or not (
+        upgrade or (there.scheme, there.port) == (here.scheme, here.port)
+    ):
+        raise NoEndpoint(
+            f"{public_url(str(here))} redirects to another host, {public_url(str(there))}. "
+            "If you trust it, use that address."
+        )
+    return there if there.query or not here.query else there.copy_with(query=here.query)
 
+# %% ../../nbs/graph/06_web.ipynb #540817ff
 class _Exchange:
     def __init__(
         self, request: httpx2.Request, timeout: float, config: Config, auth: httpx2.Auth | None
@@ -116,27 +129,13 @@ class _Exchange:
             response.close()
         return Reply(response.status_code, response.headers, bytes(body))
 
-    def follow(self, location: str) -> None:
-        here, there = self.request.url, self.request.url.join(location)
-        upgrade = (here.scheme, there.scheme, there.port) == ("http", "https", None)
-        if there.host != here.host or not (
-            upgrade or (there.scheme, there.port) == (here.scheme, here.port)
-        ):
-            raise NoEndpoint(
-                f"{self.address} redirects to another host, {public_url(str(there))}. "
-                "If you trust it, use that address."
-            )
-        self.request.url = (
-            there if there.query or not here.query else there.copy_with(query=here.query)
-        )
-
     def whole(self) -> Reply:
         retries = 0
         for _ in range(MAX_RETRIES + MAX_REDIRECTS + 1):
             reply = self.once()
             wait = _wait_asked(reply, retries)
             if 300 < reply.status < 400 and "location" in reply.headers:
-                self.follow(reply.headers["location"])
+                self.request.url = _redirected(self.request.url, reply.headers["location"])
             elif wait is None or retries == MAX_RETRIES:
                 return reply
             elif wait > self.remaining():

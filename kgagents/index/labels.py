@@ -45,7 +45,7 @@ def describe(
                 names = [f"{name} [{variant}]" for name in names[:1]]
             yield node_iri, names, description
 
-
+# %% ../../nbs/index/07_labels.ipynb #84ca0e20
 class Labels:
     """The best name of each IRI, remembered once read."""
 

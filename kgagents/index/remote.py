@@ -101,29 +101,90 @@ def _ranked(text: str, items: Iterable[Item], limit: int) -> list[Hit]:
     return [one for one in hits if one.score >= LEAST_SCORE][:limit]
 
 # %% ../../nbs/index/12_remote.ipynb #bf8ef886
-class RemoteEntities(_Remote):
+def _things(schema: LargeProfile, naming: Naming, terms: Iterable[Term]) -> dict[Term, Item]:
+    survey = schema.survey
+    nodes = [
+        term.value
+        for term in dict.fromkeys(terms)
+        if term.kind == "iri" and not term.value.startswith(naming.unindexed)
+        if term.value not in schema.classes and naming.main(term.value) not in schema.properties
+    ]
+    names, classes = defaultdict(list), defaultdict[str, list[str]](list)
+    for node, name, value in survey.about(nodes, [*naming.roles, schema.type_property]):
+        if name.value == schema.type_property:
+            classes[node.value] += [value.value] * (value.kind == "iri")
+        elif value.kind == "literal":
+            names[node.value].append((name.value, value))
+    return {
+        iri(node): named_item(node, *naming.names(names[node]), uses, tuple(classes[node]))
+        for node, uses in survey.degrees(nodes).items()
+        if uses
+    }
+
+# %% ../../nbs/index/12_remote.ipynb #6fa41ec3
+class _TextSearch(_Remote):
+    @cached_property
+    def _finders(self) -> dict[str, Callable[[str], list[str]]]:
+        survey, label = self.schema.survey, next(iter(self.naming.roles), "")
+        language, found = (*survey.languages, "en")[0], dict[str, Callable[[str], list[str]]]()
+        if address := self.options.search_api:
+            return {address: partial(finders.by_api, address, language, self.config)}
+        if self.schema.is_wikibase:
+            found["mwapi"] = partial(finders.by_service, survey, self.naming.namespaces, language)
+        # QLever's way is plain SPARQL, for which any other server would read every label.
+        servers = [name for name in finders.PATTERNS if (name == "qlever") == self.is_qlever]
+        return found | {name: partial(finders.by_pattern, survey, name, label) for name in servers}
+
+    def _working(self) -> Iterator[str]:
+        survey, labels = self.schema.survey, list(self.naming.roles)[:1]
+        patterns = [f"?s {self.schema.is_a} ?o", *(f"?s {iri_text(one)} ?o" for one in labels)]
+        names = (
+            item.label
+            for item in _things(
+                self.schema, self.naming, map(iri, survey.drawn(patterns, 10))
+            ).values()
+        )
+        text = max((one for one in names if re.fullmatch(r"[\w ]{4,40}", one)), key=len, default="")
+        for name, find in self._finders.items():
+            with suppress(QueryError):
+                yield from [name] * bool(text and find(text))
+
+    @cached_property
+    def finder(self) -> str:
+        """The name of the server's text search, or nothing if none works."""
+
+        def find(keys: list[str]) -> dict[str, Rows]:
+            return {keys[0]: [(literal(next(self._working(), "")),)]}
+
+        if self.options.search_api:
+            return self.options.search_api
+        [[(name,)]] = recalled(
+            self.schema.survey.memo, "finder", [" ".join(self._finders)], find
+        ).values()
+        if not name.value:
+            _LOG.warning("The server has no text search, so names must be given in full.")
+        return name.value
+
+    def _found(self, text: str) -> list[Term]:
+        def find(_: list[str]) -> dict[str, Rows]:
+            return {text: [(iri(one),) for one in self._finders[self.finder](text)]}
+
+        if not (re.match(r"\W*[^\W_]", text) and self.finder):
+            return []
+        try:
+            rows = recalled(self.schema.survey.memo, self.finder, [text], find)[text]
+        except QueryError as error:  # such as too broad a beginning
+            _LOG.warning("Only exact names were searched for %r: %s", text, str(error)[:200])
+            return []
+        return [term for (term,) in rows]
+
+# %% ../../nbs/index/12_remote.ipynb #40d5da3b
+class RemoteEntities(_TextSearch):
     """The things of a large endpoint, by name."""
 
     def get(self, terms: Iterable[Term]) -> dict[Term, Item]:
         """Return the items of those terms that are things of the graph."""
-        schema, naming, survey = self.schema, self.naming, self.schema.survey
-        nodes = [
-            term.value
-            for term in dict.fromkeys(terms)
-            if term.kind == "iri" and not term.value.startswith(naming.unindexed)
-            if term.value not in schema.classes and naming.main(term.value) not in schema.properties
-        ]
-        names, classes = defaultdict(list), defaultdict[str, list[str]](list)
-        for node, name, value in survey.about(nodes, [*naming.roles, schema.type_property]):
-            if name.value == schema.type_property:
-                classes[node.value] += [value.value] * (value.kind == "iri")
-            elif value.kind == "literal":
-                names[node.value].append((name.value, value))
-        return {
-            iri(node): named_item(node, *naming.names(names[node]), uses, tuple(classes[node]))
-            for node, uses in survey.degrees(nodes).items()
-            if uses
-        }
+        return _things(self.schema, self.naming, terms)
 
     def _bearers(self, texts: Iterable[str]) -> dict[str, list[Term]]:
         namers = self._listed(lambda role: role != Role.DESCRIPTION)
@@ -160,56 +221,6 @@ class RemoteEntities(_Remote):
             terms = self._found(max(text.split(), key=len)[:-3])
         kept = terms if within is None else set(within).intersection(terms)
         return _ranked(text, self.get(kept).values(), limit)
-
-    def _found(self, text: str) -> list[Term]:
-        def find(_: list[str]) -> dict[str, Rows]:
-            return {text: [(iri(one),) for one in self._finders[self.finder](text)]}
-
-        if not (re.match(r"\W*[^\W_]", text) and self.finder):
-            return []
-        try:
-            rows = recalled(self.schema.survey.memo, self.finder, [text], find)[text]
-        except QueryError as error:  # such as too broad a beginning
-            _LOG.warning("Only exact names were searched for %r: %s", text, str(error)[:200])
-            return []
-        return [term for (term,) in rows]
-
-    @cached_property
-    def _finders(self) -> dict[str, Callable[[str], list[str]]]:
-        survey, label = self.schema.survey, next(iter(self.naming.roles), "")
-        language, found = (*survey.languages, "en")[0], dict[str, Callable[[str], list[str]]]()
-        if address := self.options.search_api:
-            return {address: partial(finders.by_api, address, language, self.config)}
-        if self.schema.is_wikibase:
-            found["mwapi"] = partial(finders.by_service, survey, self.naming.namespaces, language)
-        # QLever's way is plain SPARQL, for which any other server would read every label.
-        servers = [name for name in finders.PATTERNS if (name == "qlever") == self.is_qlever]
-        return found | {name: partial(finders.by_pattern, survey, name, label) for name in servers}
-
-    def _working(self) -> Iterator[str]:
-        survey, labels = self.schema.survey, list(self.naming.roles)[:1]
-        patterns = [f"?s {self.schema.is_a} ?o", *(f"?s {iri_text(one)} ?o" for one in labels)]
-        names = (item.label for item in self.get(map(iri, survey.drawn(patterns, 10))).values())
-        text = max((one for one in names if re.fullmatch(r"[\w ]{4,40}", one)), key=len, default="")
-        for name, find in self._finders.items():
-            with suppress(QueryError):
-                yield from [name] * bool(text and find(text))
-
-    @cached_property
-    def finder(self) -> str:
-        """The name of the server's text search, or nothing if none works."""
-
-        def find(keys: list[str]) -> dict[str, Rows]:
-            return {keys[0]: [(literal(next(self._working(), "")),)]}
-
-        if self.options.search_api:
-            return self.options.search_api
-        [[(name,)]] = recalled(
-            self.schema.survey.memo, "finder", [" ".join(self._finders)], find
-        ).values()
-        if not name.value:
-            _LOG.warning("The server has no text search, so names must be given in full.")
-        return name.value
 
 # %% ../../nbs/index/12_remote.ipynb #27331c76
 class RemoteLiterals(_Remote):

@@ -7,27 +7,23 @@ __all__ = ['MAX_QUERY_CHARACTERS', 'MAX_NAMESAKES', 'LEAST_SCORE', 'build_index'
            'SearchIndex']
 
 # %% ../../nbs/index/05_search.ipynb #55af0fe0
-import json
 import shutil
 import sqlite3
 from collections.abc import Callable, Collection, Iterable
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..core.settings import IndexKind, SearchOptions
 from ..core.watching import progress
 from ..graph.cache import built_once
-from ..graph.sources import digest
 from ..graph.terms import Term
-from .items import Catalog, Hit, Item, write_catalog
+from .items import Catalog, Hit, Item, Scored, write_catalog
+from .meanings import Meanings
 from .spelling import NameIndex, write_names
-from ..text.embedding import Embedder, Vectors, load_embedder, optional_embedder
+from ..text.embedding import load_embedder, optional_embedder
 from ..text.likeness import slip_ceiling, typed_likeness
 from ..text.words import normalize
 
@@ -59,8 +55,6 @@ MAX_NAMESAKES = 200
 _RERANKED = 100
 LEAST_SCORE = 0.2
 _ALIAS_WORTH = 0.95  # of a label's, unless it is matched exactly
-_SHORTLIST = 2000
-_CHUNK = 20_000
 _AS_BUILT = SearchOptions()
 
 
@@ -71,11 +65,71 @@ def checked_text(text: str) -> str:
     return text
 
 
+def _as_written(item: Item, name: str) -> str:
+    return next((text for text in (item.label, *item.aliases) if normalize(text) == name), name)
+
+
 def weighed(score: float, is_alias: bool) -> float:
     """Return what the likeness of a name is worth."""
     return score * _ALIAS_WORTH if is_alias and score < 1 else score
 
+# %% ../../nbs/index/05_search.ipynb #0d202f47
+def _borne(
+    catalog: Catalog, likeness: dict[str, float], limit: int, among: set[int] | None
+) -> list[Scored]:
+    """Return the items that bear the likest names, each with its score and its name."""
+    scores: list[Scored] = []
+    best: dict[int, float] = {}
+    for name, score in sorted(likeness.items(), key=lambda pair: -pair[1]):
+        # A name is worth at most its likeness, so most need not be looked up.
+        if len(best) >= limit and sum(one > score for one in best.values()) >= limit:
+            break
+        bearers = catalog.named(name, limit if among is None else -1)
+        allowed = (number for number in bearers if among is None or number in among)
+        for number in islice(allowed, limit):
+            scores.append((weighed(score, bearers[number]), name, number))
+            best[number] = max(best.get(number, 0), scores[-1][0])
+    return scores
 
+
+def _by_spelling(
+    near: Callable[[bool], list[str]],
+    borne: Callable[[dict[str, float]], list[Scored]],
+    query: str,
+    limit: int,
+    typos: bool,
+) -> list[Scored]:
+    likeness: dict[str, float] = {}
+
+    def gather(with_typos: bool) -> None:
+        fresh = (name for name in near(with_typos) if name not in likeness)
+        likeness.update({name: typed_likeness(query, name, typos) for name in fresh})
+
+    # Slips cost most to look for, and cannot beat enough short names that begin with a word.
+    if typos and " " not in query:
+        gather(False)
+        unbeaten = slip_ceiling(query)
+        if sum(score > unbeaten for score in likeness.values()) >= limit:
+            scores = borne(likeness)
+            if len({number for score, _, number in scores if score > unbeaten}) >= limit:
+                return scores
+    gather(typos)
+    return borne(likeness)
+
+# %% ../../nbs/index/05_search.ipynb #f703a22a
+def _hits(catalog: Catalog, scores: list[Scored], limit: int) -> list[Hit]:
+    best: dict[int, tuple[float, str]] = {}
+    for score, name, number in sorted(scores, key=lambda found: (-found[0], found[2])):
+        if score < LEAST_SCORE or len(best) == limit:
+            break
+        best.setdefault(number, (score, name))
+    items = catalog.items(best)
+    return [
+        Hit(items[number], _as_written(items[number], name), round(score, 4))
+        for number, (score, name) in best.items()
+    ]
+
+# %% ../../nbs/index/05_search.ipynb #e99d9b67
 class SearchIndex:
     """The index in `folder`, which `build_index` filled."""
 
@@ -87,7 +141,7 @@ class SearchIndex:
         auto_limit: int,
         options: SearchOptions = _AS_BUILT,
     ) -> None:
-        self._folder, self._kind, self._model = folder, kind, options.embedding_model or model
+        self._folder, self._kind, self.model = folder, kind, options.embedding_model or model
         self._options, self._batch_size = options, 32
         self._catalog = Catalog(folder / "items.sqlite")
         self._names = NameIndex(folder / "names")
@@ -105,19 +159,13 @@ class SearchIndex:
         """Return the best hits, the more popular first among equals; `within` narrows the items."""
         query = normalize(checked_text(text))
         among = None if within is None else set(self._catalog.numbers(within))
-        scores = self._by_spelling(query, limit, among)
-        if by_meaning:
-            scores += self._by_meaning(query, among)
-        best: dict[int, tuple[float, str]] = {}
-        for score, name, number in sorted(scores, key=lambda found: (-found[0], found[2])):
-            if score < LEAST_SCORE or len(best) == limit:
-                break
-            best.setdefault(number, (score, name))
-        items = self._catalog.items(best)
-        return [
-            Hit(items[number], _as_written(items[number], name), round(score, 4))
-            for number, (score, name) in best.items()
-        ]
+        near = partial(self._names.near, query, (self._options.rerank or _RERANKED) + limit)
+        borne = partial(_borne, self._catalog, limit=limit, among=among)
+        typos = self._kind != "keyword"
+        scores = _by_spelling(partial(near, among=among), borne, query, limit, typos)
+        if by_meaning and self.meanings:
+            scores += self.meanings.near(query, among, self._options)
+        return _hits(self._catalog, scores, limit)
 
     def exact(self, texts: Iterable[str]) -> dict[str, list[Item]]:
         """Return the items that each text names, most popular first; other texts are left out."""
@@ -125,17 +173,19 @@ class SearchIndex:
         items = self._catalog.items({number for found in numbers.values() for number in found})
         return {text: [items[n] for n in found] for text, found in numbers.items() if found}
 
-    def embed(self, batch_size: int) -> str | None:
-        """Embed the names now, if this index has vectors, and return the model that made them."""
-        self._batch_size = batch_size
-        return self._model if self._embedder and self._embedded[0] else None
+    @cached_property
+    def meanings(self) -> Meanings | None:
+        """The vectors of the names, made now if need be; `None` if this index has none."""
+        load = load_embedder if self._kind == "embedding" else optional_embedder
+        embedder = load(self.model) if self._embeds else None
+        return (
+            Meanings(self._folder, self._catalog, embedder, self._batch_size) if embedder else None
+        )
 
-    def chance_score(self, percentile: float) -> float:
-        """Return a percentile of the cosine between random pairs of different names."""
-        vectors = self._embedded[1]
-        first, second = np.random.default_rng(0).integers(len(vectors), size=(2, 10_000))
-        cosines = (vectors[first] * vectors[second]).sum(1)[first != second]
-        return round(float(np.percentile(cosines, percentile)), 4) if len(cosines) else 0.0
+    def embed(self, batch_size: int) -> Meanings | None:
+        """Embed the names now, if this index has any, and has vectors."""
+        self._batch_size = batch_size
+        return self.meanings if self.size else None
 
     def popular(self, limit: int) -> list[Item]:
         """Return the first items, which are the most popular."""
@@ -145,95 +195,3 @@ class SearchIndex:
         """Return the items of those terms that the index has."""
         items = self._catalog.items(self._catalog.numbers(terms))
         return {item.term: item for item in items.values()}
-
-    def _by_spelling(
-        self, query: str, limit: int, among: set[int] | None
-    ) -> list[tuple[float, str, int]]:
-        typos, shortlist = self._kind != "keyword", (self._options.rerank or _RERANKED) + limit
-        likeness: dict[str, float] = {}
-
-        def gather(with_typos: bool) -> None:
-            near = self._names.near(query, shortlist, with_typos, among)
-            likeness.update({n: typed_likeness(query, n, typos) for n in near if n not in likeness})
-
-        # Slips cost most to look for, and cannot beat enough short names that begin with a word.
-        if typos and " " not in query:
-            gather(False)
-            unbeaten = slip_ceiling(query)
-            if sum(score > unbeaten for score in likeness.values()) >= limit:
-                scores = self._borne(likeness, limit, among)
-                if len({number for score, _, number in scores if score > unbeaten}) >= limit:
-                    return scores
-        gather(typos)
-        return self._borne(likeness, limit, among)
-
-    def _borne(
-        self, likeness: dict[str, float], limit: int, among: set[int] | None
-    ) -> list[tuple[float, str, int]]:
-        """Return the items that bear the likest names, each with its score and its name."""
-        scores: list[tuple[float, str, int]] = []
-        best: dict[int, float] = {}
-        for name, score in sorted(likeness.items(), key=lambda pair: -pair[1]):
-            # A name is worth at most its likeness, so most need not be looked up.
-            if len(best) >= limit and sum(one > score for one in best.values()) >= limit:
-                break
-            bearers = self._catalog.named(name, limit if among is None else -1)
-            allowed = (number for number in bearers if among is None or number in among)
-            for number in islice(allowed, limit):
-                scores.append((weighed(score, bearers[number]), name, number))
-                best[number] = max(best.get(number, 0), scores[-1][0])
-        return scores
-
-    def _by_meaning(self, query: str, among: set[int] | None) -> list[tuple[float, str, int]]:
-        if not self._embedder:
-            return []
-        names, vectors = self._embedded
-        asked, rows = self._embedder.embed([query])[0], np.arange(len(names))
-        if self._options.exact is False and among is None:
-            # The signs alone, a 32nd of the data, give a shortlist for the whole vectors to rank.
-            distances = np.bitwise_count(self._signs ^ np.packbits(asked > 0)).sum(1)
-            rows = np.argsort(distances, kind="stable")[: self._options.rerank or _SHORTLIST]
-            vectors = vectors[rows]
-        cosines, least = vectors @ asked, self._options.min_score or 0
-        ranked = (
-            # Scaled so that the name itself, found by its spelling, always comes first.
-            (0.95 * float(cosines[place]), names[rows[place]][0], number)
-            for place in np.argsort(-cosines)[: int((cosines >= least).sum())]
-            for number in names[rows[place]][1]
-            if among is None or number in among
-        )
-        return list(islice(ranked, 5 * _RERANKED))
-
-    @cached_property
-    def _signs(self) -> NDArray[np.uint8]:
-        vectors = self._embedded[1]
-        chunks = range(0, len(vectors) + 1, _CHUNK)
-        return np.vstack([np.packbits(vectors[n : n + _CHUNK] > 0, axis=1) for n in chunks])
-
-    @cached_property
-    def _embedder(self) -> Embedder | None:
-        load = load_embedder if self._kind == "embedding" else optional_embedder
-        return load(self._model) if self._embeds else None
-
-    @cached_property
-    def _embedded(self) -> tuple[list[tuple[str, list[int]]], Vectors]:
-        names = [(name, json.loads(numbers)) for name, numbers in self._catalog.names()]
-
-        def build(draft: Path) -> None:
-            assert self._embedder
-            with progress("Embedding names", len(names), "name") as advance:
-                shape = (len(names), self._embedder.dimensions)
-                stored = np.lib.format.open_memmap(draft / "vectors.npy", "w+", np.float32, shape)
-                for start in range(0, len(names), _CHUNK):
-                    texts = [name for name, _ in names[start : start + _CHUNK]]
-                    stored[start : start + _CHUNK] = self._embedder.embed(
-                        texts, advance, self._batch_size
-                    )
-                stored.flush()
-
-        folder = self._folder.with_name(f"{self._folder.name}-{digest(self._model)}")
-        return names, np.load(built_once(folder, build) / "vectors.npy", mmap_mode="r")
-
-
-def _as_written(item: Item, name: str) -> str:
-    return next((text for text in (item.label, *item.aliases) if normalize(text) == name), name)

@@ -81,6 +81,19 @@ def _lockable(folder: Path) -> Iterator[Path]:
         yield Path(scratch)
 
 # %% ../../nbs/index/04_spelling.ipynb #007ffc9e
+def _ways(schema: tantivy.Schema, field: str, text: str, typos: bool) -> list[Query]:
+    def close(edits: int, prefix: bool) -> Query:
+        query = Query.fuzzy_term_query(schema, field, text, edits, prefix=prefix)
+        return Query.boost_query(query, 3)
+
+    ways = [Query.term_query(schema, field, text, "basic")]
+    if len(text) > 1:
+        ways.append(close(0, True))
+    if typos:
+        ways.append(close(1, False))
+    return ways
+
+# %% ../../nbs/index/04_spelling.ipynb #9bef8ca5
 class NameIndex:
     """The names that `write_names` stored."""
 
@@ -98,12 +111,12 @@ class NameIndex:
             field, start = f"{_script(query)}_whole", query[:80]
             # For one word, its own search finds every slip but a lost space, at half the cost.
             is_word = typos and " " not in start and len(start) > 4
-            whole = self._ways(field, start, typos and len(start) > 2 and not is_word)
+            whole = _ways(self._schema, field, start, typos and len(start) > 2 and not is_word)
             whole += self._named(field, _parted(start)) if is_word else []
             found = self._best([*ways, *(Query.boost_query(way, 3) for way in whole)], limit, among)
             # In a full list, the names that are one letter away may have been crowded out.
             if len(found) == limit and is_word:
-                found += self._best(self._ways(field, start, True)[-1:], limit, among)
+                found += self._best(_ways(self._schema, field, start, True)[-1:], limit, among)
             elif len(found) == limit and not typos:
                 longer = self._named(field, [start + letter for letter in ascii_lowercase])
                 found += self._best(longer, limit, among)
@@ -123,7 +136,7 @@ class NameIndex:
 
     def _word(self, word: str, typos: bool) -> list[Query]:
         field = f"{_script(word)}_words"
-        ways = self._ways(field, word, typos and len(word) > 3)
+        ways = _ways(self._schema, field, word, typos and len(word) > 3)
         # Two edits cost ten times as much as one, so they are for words that nothing else finds.
         if typos and len(word) > 7 and not any(map(self._finds, ways)):
             ways.append(Query.fuzzy_term_query(self._schema, field, word, 2))
@@ -131,15 +144,3 @@ class NameIndex:
 
     def _finds(self, query: Query) -> bool:
         return bool(self._searcher.search(query, 1, count=False).hits)
-
-    def _ways(self, field: str, text: str, typos: bool) -> list[Query]:
-        def close(edits: int, prefix: bool) -> Query:
-            query = Query.fuzzy_term_query(self._schema, field, text, edits, prefix=prefix)
-            return Query.boost_query(query, 3)
-
-        ways = [Query.term_query(self._schema, field, text, "basic")]
-        if len(text) > 1:
-            ways.append(close(0, True))
-        if typos:
-            ways.append(close(1, False))
-        return ways

@@ -19,7 +19,7 @@ from ..core.files import stamped
 from ..core.trace import Trace
 from ..graph.terms import Result
 from .opened import OpenGraph, previewing
-from .tables import labelled_frame
+from .tables import Columns, frame_of, labelled_columns
 from ..query.context import Finding
 from ..query.reading import read_sparql
 
@@ -98,9 +98,13 @@ class Answer:
         return result
 
     @cached_property
+    def _columns(self) -> Columns:
+        return labelled_columns(self._shown, self._graph.labels)
+
+    @cached_property
     def table(self) -> "pd.DataFrame":
         """The rows for people: labels, numbers and dates as such, and whose values they are."""
-        return labelled_frame(self._shown, self._graph.labels)
+        return frame_of(self._columns)
 
     @property
     def findings(self) -> list[str]:
@@ -125,7 +129,7 @@ class Answer:
 
     def __getstate__(self) -> dict[str, object]:
         """An answer travels as data: with its table, and without its graph."""
-        detached = {"_follow_up": None, "_confirm": None, "table": self.table}
+        detached = {"_follow_up": None, "_confirm": None, "_columns": self._columns}
         return vars(self) | detached | {"_graph": SimpleNamespace(name=self._graph_name)}
 
     def __repr__(self) -> str:

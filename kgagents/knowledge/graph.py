@@ -59,7 +59,7 @@ def searched(graph: OpenGraph, text: str, index: str | None, limit: int) -> list
     hits = [(kind, hit) for kind, hit in hits if kind != "literals" or hit.item.label not in names]
     return sorted(hits, key=lambda pair: -pair[1].score)[:limit]
 
-
+# %% ../../nbs/knowledge/06_graph.ipynb #fcd7841b
 def _search_frame(graph: OpenGraph, text: str, index: str | None, limit: int) -> "pd.DataFrame":
     import pandas as pd
 
@@ -82,6 +82,20 @@ def _search_frame(graph: OpenGraph, text: str, index: str | None, limit: int) ->
         for kind, hit in hits
     ]
     return pd.DataFrame(rows, columns=["label", "index", "score", "matched", "about", "iri"])
+
+
+def _faults(graph: OpenGraph, sparql: str) -> list[str]:
+    try:
+        with previewing():
+            result, failure = graph.run(sparql), []
+    except (EndpointError, QueryTimeout):
+        raise
+    except QueryError as error:
+        result, failure = None, [str(error)]
+    found = findings_on(sparql, result, graph.check_context)
+    # The engine has the last word on syntax.
+    messages = [one.message for one in found if one.kind != "syntax" or failure]
+    return messages if any(one.kind == "syntax" for one in found) else failure + messages
 
 
 def _text(name: str, value: object) -> str:
@@ -133,18 +147,7 @@ class KnowledgeGraph:
 
     def check(self, sparql: str) -> list[str]:
         """Return what is wrong with a query here, or why it finds nothing; else an empty list."""
-        sparql, graph = self._opened.prefixes.declare(_text("sparql", sparql), " "), self._opened
-        try:
-            with previewing():
-                result, failure = graph.run(sparql), []
-        except (EndpointError, QueryTimeout):
-            raise
-        except QueryError as error:
-            result, failure = None, [str(error)]
-        found = findings_on(sparql, result, graph.check_context)
-        # The engine has the last word on syntax.
-        messages = [one.message for one in found if one.kind != "syntax" or failure]
-        return messages if any(one.kind == "syntax" for one in found) else failure + messages
+        return _faults(self._opened, self._opened.prefixes.declare(_text("sparql", sparql), " "))
 
     def brief(self, question: str) -> str:
         """Return what a model is told with a question: its names, candidates and the schema."""

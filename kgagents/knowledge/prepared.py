@@ -73,7 +73,7 @@ def _layered(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, An
         if key not in below or value not in ((), "") and (value is not None or key in INDICES)
     }
 
-
+# %% ../../nbs/knowledge/00_prepared.ipynb #ff0189a3
 def _as_grasp_would(values: dict[str, Any]) -> dict[str, Any]:
     """Add the endpoint and the credentials that GRASP derives from a graph's name."""
     name = values.get("kg") or ""

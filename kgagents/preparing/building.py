@@ -24,7 +24,7 @@ from ..core.watching import progress
 from ..graph.profile import is_vocabulary
 from ..graph.shapes import Kind
 from ..index.search import SearchIndex
-from ..knowledge.opened import OpenGraph, open_graph
+from ..knowledge.opened import OpenGraph, index_source, open_graph
 from ..knowledge.prepared import INDICES, read_settings
 from kgagents.preparing.fetching import (
     IdAsLabel,
@@ -98,14 +98,14 @@ def build(graph: OpenGraph, index: str, options: BuildOptions) -> int:
             f"{graph.name} is large, so its {index} are searched on the server. To index them "
             "here, first get them with `kgagents data`."
         )
-    if model := built.embed(options.batch_size):
-        stored["embedding_model"] = model
+    if meanings := built.embed(options.batch_size):
+        stored["embedding_model"] = built.model
     if options.min_score_percentile is not None:
-        if not model or options.min_score is not None:
+        if not meanings or options.min_score is not None:
             raise InputError("A percentile needs an embedding index, and no min_score beside it.")
-        stored["min_score"] = built.chance_score(options.min_score_percentile)
+        stored["min_score"] = meanings.chance_score(options.min_score_percentile)
     write_atomically(path, json.dumps(stamped("index", 1, stored), indent=2) + "\n")
-    current = graph.index_source(index)[0].name
+    current = index_source(graph, index)[0].name
     for old in path.parent.glob("built/v1-*/"):
         if not old.name.startswith(current):
             shutil.rmtree(old, ignore_errors=True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ..core.errors import counted
 from ..knowledge.answer import Answer
-from .tables import TextTable, text_table
+from .tables import TextTable, columns_table
 
 # %% ../../nbs/ui/08_answers.ipynb #5fcd6989
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ def _verdict(answer: Answer, table: TextTable) -> str | None:
 
 def answer_view(answer: Answer, limit: int) -> AnswerView:
     """Return what to show of an answer, with up to `limit` rows."""
-    table, chance = text_table(answer.table, limit), answer.confidence
+    columns, chance = answer._columns, answer.confidence
+    total = max(map(len, columns.values()), default=0)
+    table = columns_table(((name, values[:limit]) for name, values in columns.items()), total)
     extent = counted(table.total, "row")
     return AnswerView(
         verdict=_verdict(answer, table),
