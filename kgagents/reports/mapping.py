@@ -80,7 +80,7 @@ def _cases(runs: Sequence[Results]) -> str:
     rows = [{"name": name, "cells": [cell(run, name) for run in runs]} for name in names]
     return _section(runs, "cases", rows=rows)
 
-
+# %% ../../nbs/reports/40_mapping.ipynb #99001333
 def _errors(runs: Sequence[Results]) -> str:
     records = [
         (name, record, _fault(record))

@@ -73,7 +73,7 @@ def _is_reproduced(query: Mapping[str, Any], ours: OpenGraph, gold: Path, config
     except QueryError:
         return False
 
-
+# %% ../../../nbs/bench/jobs/04_mapping.ipynb #66b96887
 def score_graph(
     graph: Path, case: Path, config: Config
 ) -> tuple[dict[str, float], dict[str, list[str]]]:
@@ -204,7 +204,7 @@ def _cases(places: Iterable[str | os.PathLike[str]], repeats: int) -> list[Case]
             cases.append(Case(name, name, given, fields=fields))
     return cases
 
-
+# %% ../../../nbs/bench/jobs/04_mapping.ipynb #51730ea2
 def benchmark_mappings(
     cases: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,

@@ -14,7 +14,7 @@ import rdflib
 from ...graph.shacl import quiet_rdflib
 from ...graph.terms import LANGUAGE_STRING, NUMBER_TYPES, STRING, TYPE, XSD, iri_text
 from ..plan.ontology import Ontology, Property
-from ..rml.engine import Triples
+from ..rml.engine import Triples, lexical_forms
 from ..rml.rules import Rule
 from ..tables.database import matches, text, texts
 from ..tables.literals import family_of, is_well_formed
@@ -40,7 +40,7 @@ class Constraint:
     number: int = 0
     targets: tuple[str, ...] = ()
 
-
+# %% ../../../nbs/mapping/checks/02_shapes.ipynb #942ed4b1
 def _of_property(
     known: Property, present: Collection[str], ontology: Ontology
 ) -> Iterator[Constraint]:
@@ -144,7 +144,7 @@ def _makes_only(triples: Triples, rule: Rule, datatypes: Collection[str]) -> boo
     own = LANGUAGE_STRING if term.language else term.datatype.constant if term.datatype else STRING
     if term.kind != "literal" or own is None or own not in datatypes:
         return False
-    return not term.datatype or not _ill_formed(triples, triples.lexical_forms(rule), own)
+    return not term.datatype or not _ill_formed(triples, lexical_forms(triples, rule), own)
 
 
 def _has_datatype(triples: Triples, pairs: str, datatype: str) -> str:
@@ -194,7 +194,7 @@ def _violating(
         f"GROUP BY s HAVING count(o) {'<' if one.kind == 'minCount' else '>'} {one.number}"
     )
 
-
+# %% ../../../nbs/mapping/checks/02_shapes.ipynb #a6ec22a7
 @dataclass(frozen=True)
 class Violations:
     """How often a constraint is broken, with the first focus nodes and values."""
@@ -203,7 +203,7 @@ class Violations:
     count: int
     examples: tuple[tuple[str, str | None], ...]
 
-# %% ../../../nbs/mapping/checks/02_shapes.ipynb #a6ec22a7
+
 def find_violations(
     triples: Triples, constraints: list[Constraint], present: Collection[str], limit: int = 100
 ) -> list[Violations]:

@@ -77,6 +77,10 @@ def astrea_shapes(address: str, ontology: pyoxigraph.Store, config: Config) -> S
         raise EndpointError(f"{public_url(address)} did not send shapes in Turtle.") from error
 
 # %% ../../../nbs/mapping/checks/03_validation.ipynb #8d01fe6c
+def _summary(count: int, shapes: Shapes) -> str:
+    return f"Violations: {count:,}, with shapes from {shapes.origin}."
+
+
 def validate_with(shapes: Shapes, path: Path, size: int, ontology: Ontology) -> Validation:
     """Check the `size` triples of an N-Triples file against any shapes."""
     hierarchy = "".join(
@@ -105,11 +109,7 @@ def validate_with(shapes: Shapes, path: Path, size: int, ontology: Ontology) -> 
     summary = _summary(sum(map(len, grouped.values())), shapes)
     return Validation(Check("SHACL", conforms, summary, faults), shapes, report)
 
-
-def _summary(count: int, shapes: Shapes) -> str:
-    return f"Violations: {count:,}, with shapes from {shapes.origin}."
-
-
+# %% ../../../nbs/mapping/checks/03_validation.ipynb #19199556
 def _message(found: Violations, ontology: Ontology) -> str:
     one = found.constraint
     wanted = " or ".join(ontology.short(value) for value in one.values[:6] if value)

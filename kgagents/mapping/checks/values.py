@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from ..plan.ontology import Ontology, Property
 from ..plan.plans import Attribute, Check, Fault, Plan
 from ..plan.values import unit_wanted
-from ..rml.engine import Triples
+from ..rml.engine import Triples, lexical_forms
 from ..tables.literals import SERIAL, family_of, is_well_formed
 from ..tables.profiles import Column, Profile
 from ..tables.tables import Table
@@ -74,7 +74,7 @@ def ill_formed(triples: Triples, ontology: Ontology) -> Iterator[str]:
         for rule in rules:
             if rule.object.datatype and (family := family_of(rule.object.datatype.constant)):
                 count, example = triples.db.rows(
-                    f"SELECT count(*), min(v) FROM {triples.lexical_forms(rule)} "
+                    f"SELECT count(*), min(v) FROM {lexical_forms(triples, rule)} "
                     f"WHERE v NOTNULL AND NOT {is_well_formed('v', family)}"
                 )[0]
                 if count:

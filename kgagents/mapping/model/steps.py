@@ -27,7 +27,7 @@ from kgagents.mapping.model.briefs import (
     tables_text,
     term_line,
 )
-from .names import Resolver
+from .names import Resolver, resolved_entities, resolved_links
 from ..plan.choices import terms_of_columns
 from ..plan.ontology import Ontology
 from ..plan.options import Scout
@@ -168,10 +168,10 @@ def revised_entities(
     def accept(sent: _SetEntities) -> Outcome:
         kept = {entity.name: entity for entity in plan.entities if entity.name not in sent.remove}
         merged = kept | {entity.name: entity for entity in sent.entities}
-        entities, links = resolver.entities(list(merged.values())), list[Link]()
+        entities, links = resolved_entities(resolver, list(merged.values())), list[Link]()
         for link in plan.links:
             with suppress(InputError):
-                links += resolver.links([link], entities)
+                links += resolved_links(resolver, [link], entities)
         changes = {"entities": entities, "links": tuple(links)}
         return Outcome("Done.", output=plan.model_copy(update=changes))
 
@@ -194,7 +194,7 @@ def revised_links(desk: Desk, plan: Plan, check: Check | None = None) -> Plan:
     ontology = desk.scout.ontology
 
     def accept(sent: _SetLinks) -> Outcome:
-        links = Resolver(ontology, desk.profiles).links(sent.links, plan.entities)
+        links = resolved_links(Resolver(ontology, desk.profiles), sent.links, plan.entities)
         return Outcome("Done.", output=plan.model_copy(update={"links": links}))
 
     if "links" not in desk.models or not plan.entities:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from ...graph.terms import local_name
 from .assignments import Layout
-from .entities import Builder, link_along
+from .entities import Builder, entity_at, link_along, links_within
 from .growth import detours
 from .options import THRESHOLD, Hop, Scout, header_words
 from kgagents.mapping.plan.plans import (
@@ -95,7 +95,7 @@ class Aligner:
         order = list(self.profiles[table].columns)
         return [grouped[key] for key in sorted(grouped, key=lambda key: order.index(key[0]))]
 
-# %% ../../../nbs/mapping/plan/08_alignment.ipynb #9147431d
+# %% ../../../nbs/mapping/plan/08_alignment.ipynb #f46290f7
 def _is_junction(aligner: Aligner, table: str) -> bool:
     """Say whether a table only pairs things of other tables."""
     layout, groups = aligner.layouts[table], aligner.groups(table)
@@ -114,9 +114,9 @@ def _add_entities(aligner: Aligner, table: str, base: str, language: str | None)
     )
     made = []
     for place in range(len(aligner.layouts[table].nodes)):
-        made.append(entity := builder.entity(place, list(aligner.entities)))
+        made.append(entity := entity_at(builder, place, list(aligner.entities)))
         aligner.entities[entity.name] = entity
-    aligner.links += builder.links(made)
+    aligner.links += links_within(builder, made)
 
 # %% ../../../nbs/mapping/plan/08_alignment.ipynb #84419971
 def _ends(aligner: Aligner, group: Sequence[Reference]) -> Iterator[tuple[End, float]]:
@@ -172,6 +172,8 @@ def _add_link(aligner: Aligner, table: str, candidates: list[_Candidate]) -> Non
 def _detour(aligner: Aligner, table: str, start: End, end: End) -> None:
     """Link two ends through a node of a class that the ontology puts between them."""
     kinds = aligner.entities[start.entity].kind, aligner.entities[end.entity].kind
+    if aligner.ontology.suits(kinds[0], kinds[1:]):
+        return
     for middle, first, second, quality in detours(aligner.scout, *kinds)[:1]:
         is_described = any(
             aligner.ontology.suits(e.kind, [middle]) for e in aligner.entities.values()

@@ -24,7 +24,7 @@ from kgagents.mapping.plan.options import (
     language_in,
 )
 from .paths import ways_through
-from .precedents import Precedents
+from .precedents import Precedents, ways_shown
 from .slots import slots_of
 from ..tables.profiles import KEY_WORDS, Column, Profile
 from ...text.matcher import words_of
@@ -134,7 +134,7 @@ class Search:
     def _ways(self, root: str, name: str, is_deep: bool) -> dict[Path, list[Slot]]:
         column, found = self.profile.columns[name], defaultdict(list)
         if (column.table, name) not in self.scout.steering.pins:
-            shown = self.precedents.ways(self.scout, root, column) if self.precedents else ()
+            shown = ways_shown(self.precedents, self.scout, root, column) if self.precedents else ()
             for path, slot in (
                 *shown,
                 *(ways_through(self.scout, root, column) if is_deep else ()),

@@ -7,7 +7,7 @@ __all__ = ['ONLY_IN_IRIS', 'terms_of_columns', 'choices_of']
 
 # %% ../../../nbs/mapping/plan/13_choices.ipynb #23074cd0
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from .alignment import Aligner
@@ -33,7 +33,7 @@ def terms_of_columns(plan: Plan) -> dict[tuple[str, str], tuple[str, ...]]:
         for place, found in uses.items()
     }
 
-
+# %% ../../../nbs/mapping/plan/13_choices.ipynb #79a4022c
 def _scores(aligner: Aligner, table: str, name: str) -> dict[str, float]:
     """Return the score of each term that a column could have."""
     if candidates := aligner.linked.get((table, name)):
@@ -63,68 +63,61 @@ def _why_not(aligner: Aligner, table: str, name: str, near: list[str]) -> str:
         return "The ontology does not say which concepts its codes stand for."
     return "No term fits." if column.filled else "It is empty."
 
-# %% ../../../nbs/mapping/plan/13_choices.ipynb #79a4022c
-def _column_choice(
-    aligner: Aligner, whole: Choice, name: str, terms: tuple[str, ...]
-) -> tuple[Choice, Signs]:
-    table, layout = whole.table, aligner.layouts[whole.table]
-    column, scores = aligner.profiles[table].columns[name], _scores(aligner, table, name)
-    others = sorted(scores.keys() - terms, key=lambda iri: (-scores[iri], iri))[:4]
-    choice, signs = Choice(table, name, terms, None, "", tuple(others)), dict[str, float]()
-    if (table, name) in aligner.scout.steering.pins:
-        return replace(choice, confidence=1.0, reason="Pinned."), {}
+# %% ../../../nbs/mapping/plan/13_choices.ipynb #ade3a71e
+def _evidence(
+    aligner: Aligner, table: str, name: str, has_terms: bool
+) -> tuple[dict[str, float], str]:
+    """Return the signs and the reason for a column that gives links or values; else nothing."""
     if candidates := aligner.linked.get((table, name)):
-        target = candidates[0].end if name in candidates[0].end.columns else candidates[0].start
-        signs, reason = (
-            {"score": candidates[0].score, "link": 1},
-            f"It refers to {aligner.entities[target.entity].table}.",
-        )
-    elif (
-        name in layout.uses
-        and terms
-        and (layout.uses[name][0] or layout.uses[name][1].role != "key")
-    ):
-        place, slot = layout.uses[name]
-        signs, reason = (
-            {"score": slot.score, "further": bool(place), "name": slot.role == "name"},
-            slot.reason,
-        )
-        if (
-            slot.cases
-            and not column.is_flag
-            and (rest := set(column.values) - dict(slot.cases).keys())
-        ):
-            reason += f" These name none: {', '.join(sorted(rest))}."
-    elif terms and not (
-        column.is_identifier
-        or name in layout.uses
-        or name in aligner.profiles[table].table.declared.key
-    ):
-        return replace(choice, reason=ONLY_IN_IRIS), {}
-    elif terms:
-        return replace(choice, confidence=whole.confidence, reason="It identifies the rows."), {}
-    else:
-        return replace(choice, reason=_why_not(aligner, table, name, [*scores])), {}
-    # A term of the same name in another vocabulary says the same, and is no rival.
-    label = aligner.scout.ontology.label
-    # Nor is one that another column has, and fits better.
+        best = candidates[0]
+        target = aligner.entities[(best.end if name in best.end.columns else best.start).entity]
+        return {"score": best.score, "link": 1}, f"It refers to {target.table}."
+    place, slot = aligner.layouts[table].uses.get(name, (0, None))
+    if not (slot and has_terms) or (place == 0 and slot.role == "key"):
+        return {}, ""
+    column, reason = aligner.profiles[table].columns[name], slot.reason
+    if slot.cases and not column.is_flag and (rest := set(column.values) - dict(slot.cases).keys()):
+        reason += f" These name none: {', '.join(sorted(rest))}."
+    return {"score": slot.score, "further": bool(place), "name": slot.role == "name"}, reason
+
+
+def _best_rival(aligner: Aligner, choice: Choice, scores: Mapping[str, float]) -> float:
+    """A namesake from elsewhere is no rival, nor is a term that fits another column better."""
+    layout, label = aligner.layouts[choice.table], aligner.scout.ontology.label
     taken = {
         slot.term
         for other, (_, slot) in layout.uses.items()
-        if other != name and slot.score > scores.get(slot.term, 0)
+        if other != choice.column and slot.score > scores.get(slot.term, 0)
     }
-    rivals = [
-        scores[iri]
-        for iri in scores.keys() - taken
-        if words_of(label(iri)) not in map(words_of, map(label, terms))
-    ]
-    margin = signs["score"] - max(rivals, default=0) * (0.8 if layout.shown else 1)
-    signs |= {
-        "score": min(signs["score"], 1),
-        "margin": min(max(margin, 0), 0.3),
-        "table": whole.confidence or 0.9,
-    }
-    return replace(choice, confidence=chance("column", signs), reason=reason), signs
+    chosen = [words_of(label(term)) for term in choice.terms]
+    rivals = [scores[iri] for iri in scores.keys() - taken if words_of(label(iri)) not in chosen]
+    return max(rivals, default=0) * (0.8 if layout.shown else 1)
+
+# %% ../../../nbs/mapping/plan/13_choices.ipynb #30b5fa3c
+def _column_choice(
+    aligner: Aligner, whole: Choice, name: str, terms: tuple[str, ...]
+) -> tuple[Choice, Signs]:
+    table, profile = whole.table, aligner.profiles[whole.table]
+    scores = _scores(aligner, table, name)
+    others = sorted(scores.keys() - terms, key=lambda iri: (-scores[iri], iri))[:4]
+    choice = Choice(table, name, terms, None, "", tuple(others))
+    if (table, name) in aligner.scout.steering.pins:
+        return replace(choice, confidence=1.0, reason="Pinned."), {}
+    signs, reason = _evidence(aligner, table, name, bool(terms))
+    if signs:
+        margin = min(max(signs["score"] - _best_rival(aligner, choice, scores), 0), 0.3)
+        signs |= {
+            "score": min(signs["score"], 1),
+            "margin": margin,
+            "table": whole.confidence or 0.9,
+        }
+        return replace(choice, confidence=chance("column", signs), reason=reason), signs
+    if not terms:
+        return replace(choice, reason=_why_not(aligner, table, name, [*scores])), {}
+    known = (*aligner.layouts[table].uses, *profile.table.declared.key)
+    if profile.columns[name].is_identifier or name in known:
+        return replace(choice, confidence=whole.confidence, reason="It identifies the rows."), {}
+    return replace(choice, reason=ONLY_IN_IRIS), {}
 
 # %% ../../../nbs/mapping/plan/13_choices.ipynb #7adc8b9e
 def _table_choice(

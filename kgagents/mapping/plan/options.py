@@ -12,7 +12,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import islice
 from typing import Literal
 
@@ -101,14 +101,9 @@ def header_words(name: str) -> Words:
     return words_of(name)[: -1 if language_in(name) else None]
 
 # %% ../../../nbs/mapping/plan/04_options.ipynb #8488c8d4
-@lru_cache(maxsize=100_000)
-def _alike(names: tuple[str, ...], context: Words) -> frozenset[str]:
-    sides = [*map(words_of, names), names, *rewordings(names)]
-    words = {word for side in sides for word in side}
-    return frozenset(one for one in context if any(word_likeness(word, one) for word in words))
+class Scout:
+    """Scores of terms for columns, remembered for the length of one planning."""
 
-
-class _Names:
     def __init__(self, ontology: Ontology, matcher: Matcher, steering: Steering) -> None:
         self.ontology, self.matcher, self.steering = ontology, matcher, steering
         barred = steering.banned | ontology.admitted
@@ -116,124 +111,132 @@ class _Names:
         self.linking = [
             p for p in self.usable if p.kind == "object" or (p.kind == "any" and p.ranges)
         ]
-        self._catalogue = Catalogue(self.usable, matcher)
-        self._kinds = Catalogue(
-            [c for c in ontology.classes.values() if c.iri not in ontology.admitted], matcher
-        )
+        kinds = [c for c in ontology.classes.values() if c.iri not in ontology.admitted]
+        self.property_catalogue = Catalogue(self.usable, matcher)
+        self.class_catalogue = Catalogue(kinds, matcher)
         # The more terms there are, the more often one fits loosely by chance.
-        self._noise = 0.2 * math.log10(max(len(self.usable) / 60, 1))
-        self._score_within = cache(self._scored)
-        self.score, self.classes = cache(self._score), cache(self._classes)
+        self.noise = 0.2 * math.log10(max(len(self.usable) / 60, 1))
+        # A class above most others, such as schema:Thing, says nothing as a domain or range.
+        size = max(len(ontology.classes) / 2, 20)
+        self.tops = {kind for kind, below in ontology.below.items() if len(below) > size}
+        self.known_slots: dict[object, list[Slot]] = {}
 
-    def _score(self, asked: Words, iri: str, context: Words = ()) -> float:
-        """Only the context that is like a word of either side counts, so most scores are shared."""
-        term = self.ontology.properties.get(iri) or self.ontology.classes[iri]
-        own = _alike(asked, context) | _alike(term.names, context) if context else ()
-        return self._score_within(asked, iri, tuple(sorted(own)))
-
-    def _scored(self, asked: Words, iri: str, context: Words) -> float:
-        term = self.ontology.properties.get(iri) or self.ontology.classes[iri]
-        score = self.matcher.score(asked, term, context) * (1 + self.steering.wanted.get(iri, 0))
-        score -= self._noise * max(1 - score, 0) - 0.005 * bool(term.comment)
-        return max(score, 0) * (0.88 if isinstance(term, Property) and term.is_minor else 1)
-
-    def _shortlist(self, asked: Words, ranked: Iterable[Named]) -> list[str]:
-        chosen = list(islice(ranked, _SHORTLIST))
-        self.matcher.prepare_terms(chosen)
-        return sorted((term.iri for term in chosen), key=lambda iri: -self.score(asked, iri))
-
-    def _classes(self, asked: Words) -> list[str]:
-        return self._shortlist(asked, self._kinds.ranked(asked))
+        self.score = cache(partial(_score, self))
+        self.score_within = cache(partial(_scored, self))
+        self.context = cache(partial(_context, self))
+        self.classes = cache(partial(_classes, self))
+        self.properties = cache(partial(_properties, self))
+        self.fit = cache(partial(_fit, self))
+        self.links_from = cache(partial(_fitting_links, self))
+        self.hops = cache(partial(_hops, self))
+        self.naming = cache(partial(_naming, self))
+        self.vocabularies = cache(partial(_vocabularies, self))
+        self.codes = cache(
+            lambda c, iri, loosely: concept_codes(c, ontology.properties[iri], loosely)
+        )
 
     def best_of(self, text: str, terms: Collection[str], context: Words = ()) -> tuple[str, float]:
         """Return the term that a value names, and how surely."""
         scored = ((iri, self.score(words_of(text), iri, context)) for iri in sorted(terms))
         return max(scored, key=lambda item: item[1], default=("", 0.0))
 
-# %% ../../../nbs/mapping/plan/04_options.ipynb #b33b2eff
-class Scout(_Names):
-    """Scores of terms for columns, remembered for the length of one planning."""
-
-    def __init__(self, ontology: Ontology, matcher: Matcher, steering: Steering) -> None:
-        super().__init__(ontology, matcher, steering)
-        # A class above most others, such as schema:Thing, says nothing as a domain or range.
-        size = max(len(ontology.classes) / 2, 20)
-        self._tops = {kind for kind, below in ontology.below.items() if len(below) > size}
-        self.fit, self.hops = cache(self._fit), cache(self._hops)
-        self.properties = cache(self._properties)
-        self.naming = cache(self._naming)
-        self.known_slots: dict[object, list[Slot]] = {}
-        self.context, self.links_from = cache(self._context), cache(self._fitting_links)
-        self.vocabularies = cache(self._vocabularies)
-        self.codes = cache(
-            lambda c, iri, loosely: concept_codes(c, ontology.properties[iri], loosely)
-        )
-
-    def _properties(self, asked: Words, kind: str | None = None) -> list[str]:
-        """Return the likeliest properties, of all or of those that fit a class."""
-        ranked = (
-            self.ontology.properties[term.iri] for term in self._catalogue.ranked(asked)[:300]
-        )
-        return self._shortlist(asked, (p for p in ranked if not kind or self.domain_fit(kind, p)))
-
-    def _fit(self, kind: str, allowed: frozenset[str]) -> float:
-        if not allowed:
-            return 0.88
-        if self.ontology.is_a(kind, allowed):
-            return 1.0 if kind in allowed else 0.98
-        return 0.7 if self.ontology.suits(kind, allowed) else 0.0
-
     def domain_fit(self, kind: str, known: Property) -> float:
         """Return how well a property fits things of a class."""
         return 1.0 if self.ontology.is_a(kind, known.users) else self.fit(kind, known.domains)
 
-    def _vocabularies(self, kind: str) -> dict[str, float]:
-        """Return the share that each vocabulary has of the properties meant for a class."""
-        meant = (p for p in self.usable if self.ontology.is_a(kind, p.domains | p.users))
-        counts = Counter(namespace_of(known.iri) for known in meant)
-        return {space: count / max(counts.values()) for space, count in counts.items()}
+# %% ../../../nbs/mapping/plan/04_options.ipynb #b33b2eff
+@lru_cache(maxsize=100_000)
+def _alike(names: tuple[str, ...], context: Words) -> frozenset[str]:
+    sides = [*map(words_of, names), names, *rewordings(names)]
+    words = {word for side in sides for word in side}
+    return frozenset(one for one in context if any(word_likeness(word, one) for word in words))
 
-    def _fitting_links(self, kind: str) -> list[tuple[Property, float]]:
-        fits = ((known, self.domain_fit(kind, known)) for known in self.linking)
-        return [(known, fit) for known, fit in fits if fit and not known.is_closed]
 
-    def _hops(self, start: str, end: str) -> list[tuple[Hop, float]]:
-        """Return the properties between two classes, each with how surely it is meant for them."""
-        found = []
-        for weight, (one, other) in ((1.0, (start, end)), (0.97, (end, start))):
-            for known, fit in self.links_from(one):
-                if fit := fit * self.fit(other, known.ranges) * weight:
-                    fit *= 1 if known.ranges - self._tops else 0.5
-                    fit *= 1 if known.domains - self._tops or known.users else 0.8
-                    fit *= 1 + self.steering.wanted.get(known.iri, 0)
-                    found.append((Hop(known.iri, weight == 1), fit))
-        return sorted(found, key=lambda item: -item[1])
+def _score(scout: Scout, asked: Words, iri: str, context: Words = ()) -> float:
+    """Only the context that is like a word of either side counts, so most scores are shared."""
+    term = scout.ontology.properties.get(iri) or scout.ontology.classes[iri]
+    own = _alike(asked, context) | _alike(term.names, context) if context else ()
+    return scout.score_within(asked, iri, tuple(sorted(own)))
 
-    def _context(self, *terms: str) -> Words:
-        """Return the words that go without saying for some classes and properties."""
-        above = [parent for term in terms for parent in sorted(self.ontology.above.get(term, ()))]
-        names = (self.ontology.label(term) for term in (*terms, *above[:12]))
-        return tuple(sorted({word for name in names for word in words_of(name)}))
 
-    def _naming(self, kind: str) -> str | None:
-        """Return the property that gives things of a class their names."""
-        scores: dict[str, float] = {}
-        for word, weight in (("name", 1.0), ("label", 0.85), ("title", 0.85)):
-            for iri in self.properties((word,), kind):
-                known = self.ontology.properties[iri]
-                if known.kind != "object" and iri not in (LABEL, ALIAS):
-                    score = self.score((word,), iri, self.context(kind))
-                    fit = self.domain_fit(kind, known) ** 2
-                    scores[iri] = max(scores.get(iri, 0), weight * score * fit)
+def _scored(scout: Scout, asked: Words, iri: str, context: Words) -> float:
+    term = scout.ontology.properties.get(iri) or scout.ontology.classes[iri]
+    score = scout.matcher.score(asked, term, context) * (1 + scout.steering.wanted.get(iri, 0))
+    score -= scout.noise * max(1 - score, 0) - 0.005 * bool(term.comment)
+    return max(score, 0) * (0.88 if isinstance(term, Property) and term.is_minor else 1)
 
-        def sureness(
-            iri: str,
-        ) -> float:  # one that is meant for the class goes before a general one
-            return scores[iri] * self.domain_fit(kind, self.ontology.properties[iri]) ** 2
 
-        last_resort = LABEL if LABEL in self.ontology.properties else None
-        return max(
-            (i for i in scores if scores[i] > 0.55),
-            key=sureness,
-            default=last_resort,
-        )
+def _context(scout: Scout, *terms: str) -> Words:
+    """Return the words that go without saying for some classes and properties."""
+    above = [parent for term in terms for parent in sorted(scout.ontology.above.get(term, ()))]
+    names = (scout.ontology.label(term) for term in (*terms, *above[:12]))
+    return tuple(sorted({word for name in names for word in words_of(name)}))
+
+# %% ../../../nbs/mapping/plan/04_options.ipynb #9a42a926
+def _shortlist(scout: Scout, asked: Words, ranked: Iterable[Named]) -> list[str]:
+    chosen = list(islice(ranked, _SHORTLIST))
+    scout.matcher.prepare_terms(chosen)
+    return sorted((term.iri for term in chosen), key=lambda iri: -scout.score(asked, iri))
+
+
+def _classes(scout: Scout, asked: Words) -> list[str]:
+    return _shortlist(scout, asked, scout.class_catalogue.ranked(asked))
+
+
+def _properties(scout: Scout, asked: Words, kind: str | None = None) -> list[str]:
+    """Return the likeliest properties, of all or of those that fit a class."""
+    ranked = (
+        scout.ontology.properties[term.iri] for term in scout.property_catalogue.ranked(asked)[:300]
+    )
+    return _shortlist(scout, asked, (p for p in ranked if not kind or scout.domain_fit(kind, p)))
+
+# %% ../../../nbs/mapping/plan/04_options.ipynb #aa4bfe33
+def _fit(scout: Scout, kind: str, allowed: frozenset[str]) -> float:
+    if not allowed:
+        return 0.88
+    if scout.ontology.is_a(kind, allowed):
+        return 1.0 if kind in allowed else 0.98
+    return 0.7 if scout.ontology.suits(kind, allowed) else 0.0
+
+
+def _fitting_links(scout: Scout, kind: str) -> list[tuple[Property, float]]:
+    fits = ((known, scout.domain_fit(kind, known)) for known in scout.linking)
+    return [(known, fit) for known, fit in fits if fit and not known.is_closed]
+
+
+def _hops(scout: Scout, start: str, end: str) -> list[tuple[Hop, float]]:
+    """Return the properties between two classes, each with how surely it is meant for them."""
+    found = []
+    for weight, (one, other) in ((1.0, (start, end)), (0.97, (end, start))):
+        for known, fit in scout.links_from(one):
+            if fit := fit * scout.fit(other, known.ranges) * weight:
+                fit *= 1 if known.ranges - scout.tops else 0.5
+                fit *= 1 if known.domains - scout.tops or known.users else 0.8
+                fit *= 1 + scout.steering.wanted.get(known.iri, 0)
+                found.append((Hop(known.iri, weight == 1), fit))
+    return sorted(found, key=lambda item: -item[1])
+
+# %% ../../../nbs/mapping/plan/04_options.ipynb #9860e1de
+def _naming(scout: Scout, kind: str) -> str | None:
+    """Return the property that gives things of a class their names."""
+    scores: dict[str, float] = {}
+    for word, weight in (("name", 1.0), ("label", 0.85), ("title", 0.85)):
+        for iri in scout.properties((word,), kind):
+            known = scout.ontology.properties[iri]
+            if known.kind != "object" and iri not in (LABEL, ALIAS):
+                score = scout.score((word,), iri, scout.context(kind))
+                fit = scout.domain_fit(kind, known) ** 2
+                scores[iri] = max(scores.get(iri, 0), weight * score * fit)
+
+    def sureness(iri: str) -> float:
+        return scores[iri] * scout.domain_fit(kind, scout.ontology.properties[iri]) ** 2
+
+    last_resort = LABEL if LABEL in scout.ontology.properties else None
+    return max((i for i in scores if scores[i] > 0.55), key=sureness, default=last_resort)
+
+
+def _vocabularies(scout: Scout, kind: str) -> dict[str, float]:
+    """Return the share that each vocabulary has of the properties meant for a class."""
+    meant = (p for p in scout.usable if scout.ontology.is_a(kind, p.domains | p.users))
+    counts = Counter(namespace_of(known.iri) for known in meant)
+    return {space: count / max(counts.values()) for space, count in counts.items()}

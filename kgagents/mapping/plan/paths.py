@@ -9,7 +9,7 @@ __all__ = ['Cover', 'says_little_directly', 'ways_through']
 from collections.abc import Iterator
 from functools import cache
 
-from .ontology import Ontology
+from .ontology import Ontology, Property
 from .options import Hop, Path, Scout, Slot, header_words
 from .values import literal_fit
 from ..tables.profiles import Column
@@ -26,73 +26,61 @@ def says_little_directly(ontology: Ontology) -> bool:
     kinds = [known.kind for known in ontology.properties.values()]
     return kinds.count("object") > 3 * (len(kinds) - kinds.count("object"))
 
+# %% ../../../nbs/mapping/plan/10_paths.ipynb #0aa2f05f
+class _Header:
+    """The words of a column's header that a path from `root` should meet."""
+
+    def __init__(self, scout: Scout, root: str, column: Column) -> None:
+        self.scout, self.is_dated = scout, column.usual_kind in ("date", "dateTime", "year")
+        silent = (*scout.context(root), "of", "in", *_TIMES * self.is_dated)
+        asked = [word for word in header_words(column.name) if word not in silent]
+        self.wanted = [*((word,) for word in asked), *[_TIMES] * self.is_dated]
+        self.classes = {kind for word in asked for kind in scout.classes((word,))[:3]}
+        self.met = cache(self._met)
+
+    def _met(self, term: str) -> Cover:
+        words, likeness = words_of(self.scout.ontology.label(term)), self.scout.matcher.word
+        best = (max(likeness(one, word) for one in ones for word in words) for ones in self.wanted)
+        # Of two terms that have a word, the one with fewer other words is meant.
+        return tuple(fit * (1 - 0.01 * len(words)) for fit in best)
+
+    def worth(self, path: Path, *more: str) -> float:
+        terms = [*(term for hop, kind in path for term in (hop.property, kind)), *more]
+        cover = [max(fits) for fits in zip(*map(self.met, terms), strict=True)]
+        # Between equal paths, take the one whose every term bears on the header.
+        bearing = sum(max(self.met(term)) for term in terms) / len(terms)
+        return float(min(cover) + sum(cover) / len(cover)) / 2 - _STEP_COST * (len(path) - bearing)
+
+    def is_along(self, path: Path) -> bool:
+        return any(max(self.met(term)) > 0.6 for hop, kind in path for term in (hop.property, kind))
+
+# %% ../../../nbs/mapping/plan/10_paths.ipynb #c3c32fba
+def _onward(header: _Header, root: str, path: Path) -> Iterator[Path]:
+    ontology = header.scout.ontology
+    for known, fit in header.scout.links_from(path[-1][1] if path else root):
+        narrower = (kind for kind in header.classes if ontology.is_a(kind, known.ranges))
+        for kind in sorted({*known.ranges, *narrower}):
+            if fit > 0.95 and kind not in (root, *(one for _, one in path)):
+                yield (*path, (Hop(known.iri), kind))
+
+
+def _ending(header: _Header, path: Path, known: Property) -> Slot:
+    # A property that is meant for just this class is the one that holds its value.
+    depth = max((len(header.scout.ontology.above[kind]) for kind in known.domains), default=0)
+    is_name = known.iri == header.scout.naming(path[-1][1])
+    is_timeless = header.is_dated and header.met(known.iri)[-1] < 0.8
+    score = 0.9 * header.worth(path, known.iri) + 0.03 * (is_name or depth > 1) - 0.1 * is_timeless
+    return Slot("name" if is_name else "value", known.iri, score, "Its words lie along this path.")
+
 
 def ways_through(scout: Scout, root: str, column: Column) -> Iterator[tuple[Path, Slot]]:
     """Yield the best paths from a class to a property for a column's values."""
-    ontology, is_dated = scout.ontology, column.usual_kind in ("date", "dateTime", "year")
-    own = scout.context(root)
-    asked = [
-        word
-        for word in header_words(column.name)
-        if word not in (*own, "of", "in", *_TIMES * is_dated)
-    ]
-    wanted = [*((word,) for word in asked), *[_TIMES] * is_dated]
-    named = {kind for word in asked for kind in scout.classes((word,))[:3]}
-    holders = [
-        one for one in scout.usable if one.kind != "object" and literal_fit(column, one) > 0.7
-    ]
-
-    @cache
-    def met(term: str) -> Cover:
-        words = words_of(ontology.label(term))
-        # Of two terms that have a word, the one with fewer other words is meant.
-        best = (
-            max(scout.matcher.word(one, word) for one in ones for word in words) for ones in wanted
-        )
-        return tuple(fit * (1 - 0.01 * len(words)) for fit in best)
-
-    def worth(path: Path, *more: str) -> float:
-        terms = [*(term for hop, kind in path for term in (hop.property, kind)), *more]
-        cover = [max(fits) for fits in zip(*map(met, terms), strict=True)]
-        # Between equal paths, take the one whose every term bears on the header.
-        bearing = sum(max(met(term)) for term in terms) / len(terms)
-        return float(min(cover) + sum(cover) / len(cover)) / 2 - _STEP_COST * (len(path) - bearing)
-
-    def bears(path: Path) -> bool:
-        return any(max(met(term)) > 0.6 for hop, kind in path for term in (hop.property, kind))
-
-    def onward(path: Path) -> Iterator[Path]:
-        for known, fit in scout.links_from(path[-1][1] if path else root):
-            for kind in sorted(
-                {*known.ranges, *(k for k in named if ontology.is_a(k, known.ranges))}
-            ):
-                if fit > 0.95 and kind not in (root, *(one for _, one in path)):
-                    yield (*path, (Hop(known.iri), kind))
-
-    found, beam = [], list[Path]([()])
-    for _ in range(_DEPTH if wanted and column.values else 0):
-        beam = sorted(
-            (longer for path in beam for longer in onward(path)), key=lambda path: -worth(path)
-        )[:_BEAM]
-        for path in filter(bears, beam):
-            for known in (one for one in holders if scout.domain_fit(path[-1][1], one) > 0.8):
-                # A property that is meant for just this class is the one that holds its value.
-                depth = max((len(ontology.above[kind]) for kind in known.domains), default=0)
-                is_name = known.iri == scout.naming(path[-1][1])
-                score = (
-                    0.9 * worth(path, known.iri)
-                    + 0.03 * (is_name or depth > 1)
-                    - 0.1 * (is_dated and met(known.iri)[-1] < 0.8)
-                )
-                found.append(
-                    (
-                        path,
-                        Slot(
-                            "name" if is_name else "value",
-                            known.iri,
-                            score,
-                            "Its words lie along this path.",
-                        ),
-                    )
-                )
+    header, found, beam = _Header(scout, root, column), [], list[Path]([()])
+    holders = [p for p in scout.usable if p.kind != "object" and literal_fit(column, p) > 0.7]
+    for _ in range(_DEPTH if header.wanted and column.values else 0):
+        longer = (one for path in beam for one in _onward(header, root, path))
+        beam = sorted(longer, key=lambda path: -header.worth(path))[:_BEAM]
+        for path in filter(header.is_along, beam):
+            fitting = (known for known in holders if scout.domain_fit(path[-1][1], known) > 0.8)
+            found += [(path, _ending(header, path, known)) for known in fitting]
     yield from sorted(found, key=lambda way: -way[1].score)[:3]

@@ -32,7 +32,7 @@ class Proposal:
     plan: Plan
     choices: tuple[Choice, ...]
 
-
+# %% ../../../nbs/mapping/plan/14_proposals.ipynb #6da8a99e
 @dataclass
 class Planning:
     """What has been ruled out so far: `doubted` choices, and classes `refused` for a table."""
@@ -82,46 +82,49 @@ class Planning:
             plan = align(aligner, *given)
         return plan, list(choices_of(aligner, plan))
 
-    def refuse(self, found: Invention, plan: Plan, choices: Sequence[Choice]) -> None:
-        """Rule an invention out, unless a pin asks for it: then the pin is at fault."""
-        short, pins = self.scout.ontology.short, self.scout.steering.pins
-        for column in found.columns:
-            if pin := pins.get((found.table, column)):
-                kind = short(roots_of(plan)[found.table].kind)
-                raise InputError(
-                    f"{found.table}.{column} cannot be {short(pin)}, where a row is a {kind}. "
-                    f"{found.message} Pin another term, or the table's class."
-                )
-        if any((one.table, one.kind) == (found.table, found.kind) for one in plan.entities):
-            self.refused[found.table].add(found.kind)
-        else:
-            own = next(
-                one for one in choices if (one.table, one.column) == (found.table, found.columns[0])
+# %% ../../../nbs/mapping/plan/14_proposals.ipynb #2e9fb908
+def _refuse(planning: Planning, found: Invention, plan: Plan, choices: Sequence[Choice]) -> None:
+    """Rule an invention out, unless a pin asks for it: then the pin is at fault."""
+    short, pins = planning.scout.ontology.short, planning.scout.steering.pins
+    for column in found.columns:
+        if pin := pins.get((found.table, column)):
+            kind = short(roots_of(plan)[found.table].kind)
+            raise InputError(
+                f"{found.table}.{column} cannot be {short(pin)}, where a row is a {kind}. "
+                f"{found.message} Pin another term, or the table's class."
             )
-            self.doubted[own.table, own.column] = replace(own, reason=found.message)
+    if any((one.table, one.kind) == (found.table, found.kind) for one in plan.entities):
+        planning.refused[found.table].add(found.kind)
+    else:
+        own = next(
+            one for one in choices if (one.table, one.column) == (found.table, found.columns[0])
+        )
+        planning.doubted[own.table, own.column] = replace(own, reason=found.message)
 
-    def doubt(self, choices: Sequence[Choice]) -> bool:
-        """Rule out the doubtful tables or, if there are none, the doubtful columns."""
-        low = [
-            one
-            for one in choices
-            if one.terms and one.confidence is not None and one.confidence < DOUBTFUL
-        ]
-        low = [one for one in low if (one.table, one.column) not in self.doubted]
-        for one in [one for one in low if not one.column] or low:
-            term = self.scout.ontology.short(one.terms[0])
-            reason = f"Left out as doubtful: it may be {term}, at {one.confidence:.2f}."
-            self.doubted[one.table, one.column] = replace(one, reason=reason)
-        return bool(low)
 
-    def told(self, choice: Choice) -> Choice:
-        """Return a choice that says so if it was ruled out."""
-        if choice.terms or not (earlier := self.doubted.get((choice.table, choice.column))):
-            return choice
-        others = tuple(dict.fromkeys(earlier.terms + earlier.others))[:4]
-        return replace(choice, reason=earlier.reason, others=others)
+def _doubt(planning: Planning, choices: Sequence[Choice]) -> bool:
+    """Rule out the doubtful tables or, if there are none, the doubtful columns."""
+    low = [
+        one
+        for one in choices
+        if one.terms and one.confidence is not None and one.confidence < DOUBTFUL
+    ]
+    low = [one for one in low if (one.table, one.column) not in planning.doubted]
+    for one in [one for one in low if not one.column] or low:
+        term = planning.scout.ontology.short(one.terms[0])
+        reason = f"Left out as doubtful: it may be {term}, at {one.confidence:.2f}."
+        planning.doubted[one.table, one.column] = replace(one, reason=reason)
+    return bool(low)
 
-# %% ../../../nbs/mapping/plan/14_proposals.ipynb #6da8a99e
+
+def _told(planning: Planning, choice: Choice) -> Choice:
+    """Return a choice that says so if it was ruled out."""
+    if choice.terms or not (earlier := planning.doubted.get((choice.table, choice.column))):
+        return choice
+    others = tuple(dict.fromkeys(earlier.terms + earlier.others))[:4]
+    return replace(choice, reason=earlier.reason, others=others)
+
+# %% ../../../nbs/mapping/plan/14_proposals.ipynb #6ae0ec7c
 _MOST_ROUNDS = 12
 
 
@@ -140,7 +143,7 @@ def propose_plan(
         choices = [choice for choice, _ in found]
         invented = [one for one in inventions(scout, profiles, plan) if one.is_sure]
         for one in invented:
-            planning.refuse(one, plan, choices)
-        if not invented and not planning.doubt(choices):
+            _refuse(planning, one, plan, choices)
+        if not invented and not _doubt(planning, choices):
             break
-    return Proposal(plan, tuple(map(planning.told, choices)))
+    return Proposal(plan, tuple(_told(planning, choice) for choice in choices))

@@ -92,7 +92,7 @@ def _strength(scout: Scout, inclusion: Inclusion, profiles: Mapping[str, Profile
         return 0.6 + 0.3 * evidence + 0.1 * min(child.distinct / parent.distinct, 1)
     return 0.9 * evidence * (evidence > 0.7)
 
-
+# %% ../../../nbs/mapping/plan/06_references.ipynb #86a31733
 def _composite(profile: Profile, profiles: Mapping[str, Profile]) -> Iterator[Reference]:
     for other in profiles.values():
         if len(other.key) > 1 and set(other.key) <= profile.columns.keys():
@@ -195,7 +195,7 @@ def _are_one(
     is_plain = len(one.columns) == 1 or (is_narrower and not words)
     return is_telling or is_named or is_plain or [*one.columns] == [*other.columns]
 
-
+# %% ../../../nbs/mapping/plan/06_references.ipynb #eca46610
 def shared_identities(
     scout: Scout,
     profiles: Mapping[str, Profile],

@@ -64,7 +64,7 @@ def _can_become(column: Column, datatype: str) -> bool:
         return False
     return is_nearly_all(fitting, len(column.values))
 
-
+# %% ../../../nbs/mapping/plan/03_values.ipynb #0862bd06
 def _type_fit(column: Column, datatype: str) -> float:
     if datatype == XSD + "boolean":
         return 1.0 if column.is_flag else 0.8 if column.distinct <= 3 else 0.3
@@ -204,7 +204,7 @@ def concept_codes(column: Column, known: Property, loosely: bool = True) -> tupl
         found = {value: pair[value.lower() not in TRUE_WORDS] for value in column.values}
     return tuple(Code(value=v, meaning=member.iri) for v, member in sorted(found.items()) if member)
 
-
+# %% ../../../nbs/mapping/plan/03_values.ipynb #46f216a5
 def _other_codes(codes: Sequence[Code], known: Property) -> tuple[Code, ...]:
     """Spell the unseen members as the seen ones are spelt, for the rows of later files."""
     members = {member.iri: member for member in known.members}

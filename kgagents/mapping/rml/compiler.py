@@ -46,7 +46,7 @@ def _safe_prefixes(prefixes: Prefixes) -> Prefixes:
         safe[f"{name}_ns" if is_risky else name] = space
     return Prefixes(safe)
 
-
+# %% ../../../nbs/mapping/rml/02_compiler.ipynb #666ad415
 @dataclass
 class _Rows:
     """The rows that one statement reads, and the columns of them that it uses."""
@@ -79,8 +79,10 @@ class _Rows:
         self.used += (names := list(columns))
         return glue.join(f"$({name})" for name in names)
 
-# %% ../../../nbs/mapping/rml/02_compiler.ipynb #325856ed
+# %% ../../../nbs/mapping/rml/02_compiler.ipynb #74d1f370
 class _Compiler:
+    """The mappings, views and prefixes that a plan has needed so far."""
+
     def __init__(self, plan: Plan, tables: Mapping[str, Table], prefixes: Prefixes) -> None:
         self.plan, self.tables, self.prefixes = plan, tables, _safe_prefixes(prefixes)
         self.entities, self.roots = entities_of(plan), roots_of(plan)
@@ -97,24 +99,6 @@ class _Compiler:
             return iri
         self.used_prefixes.add(short.partition(":")[0])
         return short
-
-    def address(self, entity: Entity, rows: _Rows, columns: Iterable[str]) -> str:
-        root = self.entities[identity(self.plan, entity.name)]
-        pattern = self.patterns.get(root.table) if self.roots[root.table] is root else None
-        pieces = re.split(r"\{(.*?)\}", pattern or "")
-        if pattern and set(pieces[1::2]) == set(root.key):
-            given = dict(zip(root.key, columns, strict=True))
-            pieces[1::2] = [rows.references([given[name]], "") for name in pieces[1::2]]
-            return "".join(pieces)
-        if root.key_is_iri:
-            return rows.references(columns, "")
-        return f"{self.plan.base}{slug(root.name)}/{rows.references(columns, '/')}"
-
-    def own(self, entity: Entity, rows: _Rows) -> str:
-        """Return the IRI of the thing that a row of the entity's table describes."""
-        rows.where(entity.when)
-        key = [rows.items(column, entity.split) for column in entity.key]
-        return self.address(entity, rows, key or [rows.derive("row", operation="row").name])
 
     def source(self, rows: _Rows) -> str:
         if not rows.conditions and not rows.derived:
@@ -148,69 +132,27 @@ class _Compiler:
             self.mappings[key]["po"].append(statement)
         return self.names[key]
 
-    def entity(self, entity: Entity) -> None:
-        for kind, when in [(entity.kind, None), *((s.kind, s.when) for s in entity.subtypes)]:
-            rows = _Rows(self.tables[entity.table])
-            subject = self.own(entity, rows)
-            rows.where(when)
-            suffix = "" if kind.startswith("http") else "~iri"
-            name = self.add(entity, rows, subject, ["a", self.term(kind) + suffix])
-            self.homes.setdefault(entity.name, name)
-        for attribute in entity.attributes:
-            rows = _Rows(self.tables[entity.table])
-            subject = self.own(entity, rows)
-            rows.where(attribute.when)
-            value = self.value(entity, attribute, rows)
-            self.add(entity, rows, subject, [self.term(attribute.property), *value])
+# %% ../../../nbs/mapping/rml/02_compiler.ipynb #6b455827
+def _address(compiler: _Compiler, entity: Entity, rows: _Rows, columns: Iterable[str]) -> str:
+    root = compiler.entities[identity(compiler.plan, entity.name)]
+    pattern = compiler.patterns.get(root.table) if compiler.roots[root.table] is root else None
+    pieces = re.split(r"\{(.*?)\}", pattern or "")
+    if pattern and set(pieces[1::2]) == set(root.key):
+        given = dict(zip(root.key, columns, strict=True))
+        pieces[1::2] = [rows.references([given[name]], "") for name in pieces[1::2]]
+        return "".join(pieces)
+    if root.key_is_iri:
+        return rows.references(columns, "")
+    return f"{compiler.plan.base}{slug(root.name)}/{rows.references(columns, '/')}"
 
-    def value(self, entity: Entity, attribute: Attribute, rows: _Rows) -> list[str]:
-        columns = [_cell(entity, attribute, column, rows) for column in attribute.columns]
-        if attribute.suffix:
-            columns[-1] = rows.derive(
-                f"{columns[-1]} completed", operation="append", columns=columns[-1:],
-                separator=attribute.suffix,
-            ).name  # fmt: skip
-        value = rows.references(columns, attribute.glue)
-        if attribute.as_iri:
-            return [f"{attribute.namespace or ''}{value}~iri"]
-        if attribute.language:
-            return [value, f"{attribute.language}~lang"]
-        if attribute.datatype not in (None, STRING):
-            return [value, self.term(str(attribute.datatype))]
-        return [value + "~literal" * (len(columns) > 1)]
 
-    def end(self, end: End, rows: _Rows) -> str:
-        entity = self.entities[end.entity]
-        if not end.columns:
-            return self.own(entity, rows)
-        columns = [rows.items(column, end.split) for column in end.columns]
-        if end.matches and end.matches != entity.key:
-            fetch = rows.derive(
-                slug(entity.name), operation="fetch", columns=columns, table=entity.table,
-                matches=end.matches, takes=entity.key,
-            )  # fmt: skip
-            columns = [fetched_name(fetch, column) for column in entity.key]
-        return self.address(entity, rows, columns)
+def _own(compiler: _Compiler, entity: Entity, rows: _Rows) -> str:
+    """Return the IRI of the thing that a row of the entity's table describes."""
+    rows.where(entity.when)
+    key = [rows.items(column, entity.split) for column in entity.key]
+    return _address(compiler, entity, rows, key or [rows.derive("row", operation="row").name])
 
-    def link(self, link: Link) -> None:
-        rows, end = _Rows(self.tables[link.table]), link.object
-        subject, target = self.end(link.subject, rows), self.entities[end.entity]
-        rows.where(link.when)
-        statement: object
-        if len(end.columns) == 1 and not target.split:
-            child = rows.references([rows.items(end.columns[0], end.split)], "")
-            parent = _Rows(self.tables[target.table])
-            self.own(target, parent)
-            pairs = [["str1", child], ["str2", parent.references(end.matches or target.key, "")]]
-            self.source(parent)  # so that its view has the column
-            condition = {"function": "equal", "parameters": pairs}
-            joined = {"mapping": self.homes[target.name], "condition": condition}
-            statement = {"p": self.term(link.property), "o": [joined]}
-        else:
-            statement = [self.term(link.property), f"{self.end(end, rows)}~iri"]
-        self.add(self.entities[link.subject.entity], rows, subject, statement)
-
-# %% ../../../nbs/mapping/rml/02_compiler.ipynb #060a3a5b
+# %% ../../../nbs/mapping/rml/02_compiler.ipynb #bbba5d0c
 def _cell(entity: Entity, attribute: Attribute, column: str, rows: _Rows) -> str:
     if attribute.split and attribute.part:
         column = rows.derive(
@@ -230,13 +172,79 @@ def _cell(entity: Entity, attribute: Attribute, column: str, rows: _Rows) -> str
     return column
 
 
+def _value(compiler: _Compiler, entity: Entity, attribute: Attribute, rows: _Rows) -> list[str]:
+    columns = [_cell(entity, attribute, column, rows) for column in attribute.columns]
+    if attribute.suffix:
+        columns[-1] = rows.derive(
+            f"{columns[-1]} completed", operation="append", columns=columns[-1:],
+            separator=attribute.suffix,
+        ).name  # fmt: skip
+    value = rows.references(columns, attribute.glue)
+    if attribute.as_iri:
+        return [f"{attribute.namespace or ''}{value}~iri"]
+    if attribute.language:
+        return [value, f"{attribute.language}~lang"]
+    if attribute.datatype not in (None, STRING):
+        return [value, compiler.term(str(attribute.datatype))]
+    return [value + "~literal" * (len(columns) > 1)]
+
+
+def _add_entity(compiler: _Compiler, entity: Entity) -> None:
+    for kind, when in [(entity.kind, None), *((s.kind, s.when) for s in entity.subtypes)]:
+        rows = _Rows(compiler.tables[entity.table])
+        subject = _own(compiler, entity, rows)
+        rows.where(when)
+        suffix = "" if kind.startswith("http") else "~iri"
+        name = compiler.add(entity, rows, subject, ["a", compiler.term(kind) + suffix])
+        compiler.homes.setdefault(entity.name, name)
+    for attribute in entity.attributes:
+        rows = _Rows(compiler.tables[entity.table])
+        subject = _own(compiler, entity, rows)
+        rows.where(attribute.when)
+        value = _value(compiler, entity, attribute, rows)
+        compiler.add(entity, rows, subject, [compiler.term(attribute.property), *value])
+
+# %% ../../../nbs/mapping/rml/02_compiler.ipynb #144c74a2
+def _end(compiler: _Compiler, end: End, rows: _Rows) -> str:
+    entity = compiler.entities[end.entity]
+    if not end.columns:
+        return _own(compiler, entity, rows)
+    columns = [rows.items(column, end.split) for column in end.columns]
+    if end.matches and end.matches != entity.key:
+        fetch = rows.derive(
+            slug(entity.name), operation="fetch", columns=columns, table=entity.table,
+            matches=end.matches, takes=entity.key,
+        )  # fmt: skip
+        columns = [fetched_name(fetch, column) for column in entity.key]
+    return _address(compiler, entity, rows, columns)
+
+
+def _add_link(compiler: _Compiler, link: Link) -> None:
+    rows, end = _Rows(compiler.tables[link.table]), link.object
+    subject, target = _end(compiler, link.subject, rows), compiler.entities[end.entity]
+    rows.where(link.when)
+    statement: object
+    if len(end.columns) == 1 and not target.split:
+        child = rows.references([rows.items(end.columns[0], end.split)], "")
+        parent = _Rows(compiler.tables[target.table])
+        _own(compiler, target, parent)
+        pairs = [["str1", child], ["str2", parent.references(end.matches or target.key, "")]]
+        compiler.source(parent)  # so that its view has the column
+        condition = {"function": "equal", "parameters": pairs}
+        joined = {"mapping": compiler.homes[target.name], "condition": condition}
+        statement = {"p": compiler.term(link.property), "o": [joined]}
+    else:
+        statement = [compiler.term(link.property), f"{_end(compiler, end, rows)}~iri"]
+    compiler.add(compiler.entities[link.subject.entity], rows, subject, statement)
+
+# %% ../../../nbs/mapping/rml/02_compiler.ipynb #afa3da38
 def compile_plan(plan: Plan, tables: Mapping[str, Table], prefixes: Prefixes) -> str:
     """Return the YARRRML of a plan whose names all resolve. Its paths are within a run's folder."""
     compiler = _Compiler(plan, tables, prefixes)
     for entity in plan.entities:
-        compiler.entity(entity)
+        _add_entity(compiler, entity)
     for link in plan.links:
-        compiler.link(link)
+        _add_link(compiler, link)
     inputs = [
         Input(name=t.name, columns=t.columns, options=t.options, reading=t.reading)
         for t in tables.values()

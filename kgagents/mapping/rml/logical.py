@@ -30,34 +30,26 @@ def _named(db: Database, name: str, relation: str, columns: list[str], **more: A
     return Table(name, relation, tuple(columns), db.size(relation), **more)
 
 
+def _cell(record: Any, reference: str) -> str | None:  # noqa: ANN401
+    if isinstance(record, dict) and reference in record:
+        found = record[reference]
+    elif re.fullmatch(r"[^$@.\[]+", reference) or not isinstance(record, dict | list):
+        found = record if reference in ("$", "@") else None
+    else:
+        path = re.sub(r"^[@$]?\.?(?=[^.\[])", "$.", reference)
+        found = jsonpath.findall(path.replace("@", "$", reference[0] == "@"), record)
+    values = (json_text(one) for one in items_in(found) if not isinstance(one, dict))
+    return ITEM_SEPARATOR.join(values) or None
+
+
 def iterated(
     db: Database, name: str, path: Path, iterator: str, references: Iterable[str]
 ) -> Table:
     """Return a row for each match of an iterator, with a column for each reference."""
     columns = sorted(references) or ["$"]
-
-    def cell(record: Any, reference: str) -> str | None:  # noqa: ANN401
-        if isinstance(record, dict) and reference in record:
-            found = record[reference]
-        elif re.fullmatch(r"[^$@.\[]+", reference) or not isinstance(record, dict | list):
-            found = record if reference in ("$", "@") else None
-        else:
-            found = jsonpath.findall(
-                re.sub(r"^[@$]?\.?(?=[^.\[])", "$.", reference).replace(
-                    "@", "$", reference[0] == "@"
-                ),
-                record,
-            )
-        return (
-            ITEM_SEPARATOR.join(
-                json_text(one) for one in items_in(found) if not isinstance(one, dict)
-            )
-            or None
-        )
-
     try:
         records = items_in(jsonpath.findall(iterator, read_document(path)))
-        rows = [[cell(record, reference) for reference in columns] for record in records]
+        rows = [[_cell(record, reference) for reference in columns] for record in records]
     except jsonpath.JSONPathError as error:
         raise InputError(f"A path into {path.name} is no JSONPath: {error.args[0]}.") from None
     frame = pd.DataFrame(rows, columns=columns, dtype="string")
@@ -79,41 +71,32 @@ _SQL_TYPES = {
 }
 
 
+def _copy(db: Database, table: Table, closed: duckdb.DuckDBPyConnection) -> None:
+    types = {c: _SQL_TYPES.get(table.declared.types.get(c, ""), "VARCHAR") for c in table.columns}
+    closed.register("copied", db.connection.sql(f"FROM {table.relation}").df().astype("string"))
+    cells = ", ".join(f"{quoted(c)}::{kind} AS {quoted(c)}" for c, kind in types.items())
+    closed.execute(f"CREATE TABLE {quoted(table.name)} AS SELECT {cells} FROM copied")
+
+
+def _as_text(column: str, kind: str) -> str:
+    """A decimal comes back without the zeros that its cast has added."""
+    cell = f"{quoted(column)}::VARCHAR"
+    return f"regexp_replace({cell}, '(\\.\\d+?)0+$', '\\1')" if kind == "decimal" else cell
+
+
 def queried(db: Database, name: str, sql: str, tables: Mapping[str, Table]) -> Table:
     """Return the rows of a query on some tables."""
     from kgagents.mapping.tables.servers import kind_of
 
     with duckdb.connect(config={"enable_external_access": False, "memory_limit": "1GB"}) as closed:
         try:
-            for table in (
-                one
-                for one in tables.values()
-                if one.name.lower() in re.sub(r"\s", "_", sql.lower())
-            ):
-                types = {
-                    c: _SQL_TYPES.get(table.declared.types.get(c, ""), "VARCHAR")
-                    for c in table.columns
-                }
-                closed.register(
-                    "copied", db.connection.sql(f"FROM {table.relation}").df().astype("string")
-                )
-                cells = ", ".join(
-                    f"{quoted(c)}::{kind} AS {quoted(c)}" for c, kind in types.items()
-                )
-                closed.execute(f"CREATE TABLE {quoted(table.name)} AS SELECT {cells} FROM copied")
+            for table in tables.values():
+                if table.name.lower() in re.sub(r"\s", "_", sql.lower()):
+                    _copy(db, table, closed)
             closed.execute("SET lock_configuration = true")
             result = closed.sql(f"FROM ({sql.strip().removesuffix(';')})")
-            kinds = {
-                column: kind_of(str(kind))
-                for column, kind in zip(result.columns, result.types, strict=True)
-            }
-            # A decimal comes back without the zeros that its cast has added.
-            texts = (
-                f"regexp_replace({quoted(c)}::VARCHAR, '(\\.\\d+?)0+$', '\\1')"
-                if kind == "decimal"
-                else f"{quoted(c)}::VARCHAR"
-                for c, kind in kinds.items()
-            )
+            kinds = dict(zip(result.columns, map(kind_of, map(str, result.types)), strict=True))
+            texts = (_as_text(column, kind) for column, kind in kinds.items())
             frame = result.select(", ".join(texts)).df().astype("string")
         except duckdb.Error as error:
             reason = str(error).partition("\n")[0]

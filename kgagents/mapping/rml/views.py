@@ -43,7 +43,7 @@ class Derived(Arguments):
     form: str = "decimal"
     units: tuple[str, ...] = ()
 
-
+# %% ../../../nbs/mapping/rml/01_views.ipynb #efce78ef
 class View(Arguments):
     """The `columns` of those rows of a table that meet all conditions."""
 
@@ -155,7 +155,7 @@ def lost_cells(db: Database, view: View, table: Table) -> Iterator[tuple[str, in
                 start = what.format(f"{table.name}.{name}")
                 yield name, lost[0][2], f"{start} are left out ({lost[0][2]:,}): {cells}."
 
-
+# %% ../../../nbs/mapping/rml/01_views.ipynb #05a48a24
 def build_view(db: Database, view: View, tables: Mapping[str, Table]) -> Table:
     """Return a view as a table. Equal rows are merged, since they would make equal triples."""
     if view.table not in tables:

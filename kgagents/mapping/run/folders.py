@@ -63,7 +63,7 @@ def _is_inside(source: str) -> bool:
         path.is_absolute() or ".." in source or set(source) & {"\\", ":"}
     )
 
-
+# %% ../../../nbs/mapping/run/02_folders.ipynb #8a68a02f
 def write_tables(db: Database, folder: Path, tables: Mapping[str, Table], done: Execution) -> None:
     """Write the cleaned tables and the views where the mapping reads them, and the options."""
     places = {source: table for source, table in done.sources.items() if _is_inside(source)}

@@ -76,10 +76,10 @@ def _checks(trace: Trace) -> list[Check]:
             )
     return list(checks.values())
 
-
+# %% ../../../nbs/mapping/run/06_saved.ipynb #6861f926
 _SAMPLED_CLASSES, _SAMPLED_TRIPLES = 12, 12
 
-# %% ../../../nbs/mapping/run/06_saved.ipynb #6861f926
+
 def _scanned(path: Path) -> tuple[dict[str, int], list[Row]]:
     counts, firsts, typed = Counter[str](), dict[bytes, bytes](), f" <{TYPE}> <".encode()
     with path.open("rb") as lines:

@@ -17,7 +17,7 @@ def is_nearly_all(fitting: int, total: int) -> bool:
     """Say whether the rest are odd cells: one in five at most, or a single one beside several."""
     return fitting > 0 and (fitting >= 0.8 * total or fitting == total - 1 > 1)
 
-
+# %% ../../../nbs/mapping/tables/14_cells.ipynb #cb277b1d
 @dataclass(frozen=True)
 class ColumnCells:
     """`cell` is SQL for a cell, and `start` has the first that are no gap.

@@ -94,7 +94,7 @@ class Database:
                 raise OSError(reason) from error
         return int(size[0])
 
-
+# %% ../../../nbs/mapping/tables/01_database.ipynb #07405be6
 @contextmanager
 def database() -> Iterator[Database]:
     """Yield an empty database, and remove all of it afterwards."""

@@ -10,6 +10,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -114,13 +115,17 @@ def _with_whole_keys(record: Record) -> Record:
     }
 
 # %% ../../../nbs/mapping/tables/08_documents.ipynb #96b72d0d
-class _Flattener:
-    def __init__(self, db: Database, reading: Reading, origin: Path) -> None:
-        self.db, self.reading, self.origin = db, reading, origin
-        self.tables: dict[str, Cells | None] = {}
+@dataclass
+class _Flattening:
+    """The tables that one file has made so far. One that is still being made is `None`."""
 
-    def table(self, name: str, given: list[Any], depth: int = 0) -> tuple[str, str, list[str]]:
-        """Keep records as a table, and return its name, its key and the key of each record."""
+    db: Database
+    reading: Reading
+    origin: Path
+    tables: dict[str, Cells | None] = field(default_factory=dict)
+
+    def reserved(self, name: str, depth: int) -> str:
+        """Return an unused name for a table."""
         if depth > MAX_NESTING or len(self.tables) == MAX_TABLES:
             raise InputError(
                 f"{self.origin} nests over {MAX_NESTING} deep, or makes over {MAX_TABLES:,} tables."
@@ -128,51 +133,68 @@ class _Flattener:
         while name in self.tables:
             name += " 2"
         self.tables[name] = None
-        records = [
-            _with_whole_keys(one) if isinstance(one, dict) else {"value": one} for one in given
-        ]
-        own = _identifier(records)
-        keys = [str(one[own] if own else number) for number, one in enumerate(records, 1)]
-        rows = dict(zip(keys, records, strict=True))
-        fields: defaultdict[str, dict[str, list[Any]]] = defaultdict(dict)
-        for key, record in rows.items():
-            for field, value in record.items():
-                fields[field][key] = _records(value)
-        refuse_too_wide(len(fields) + 1, f"{name} in {self.origin}")
-        made_up = _PLACE + "#" * (_PLACE in fields)
-        columns: dict[str, dict[str, str]] = {} if own else {made_up: {key: key for key in rows}}
-        types, separators, references = dict[str, str](), dict[str, str](), list[ForeignKey]()
-        for field, cells in fields.items():
-            values = [value for items in cells.values() for value in items]
-            if any(isinstance(value, dict) for value in values):
-                target, match, texts = self.table(field, values, depth + 1)
-                references.append(ForeignKey((field,), target, (match,)))
-                types[field] = "text"
-            else:
-                types[field], texts = _kind(values), list(map(json_text, values))
-            every, rest = "".join(texts), iter(texts)
-            separator = next((mark for mark in "|;¦\x1f" if mark not in every), "\x1e")
-            if any(len(items) > 1 for items in cells.values()):
-                types[field], separators[field] = "text", separator
-            columns[field] = {
-                key: separator.join(next(rest) for _ in items) for key, items in cells.items()
-            }
-        frame = pd.DataFrame(columns, index=list(rows), dtype="string")
-        declared = Declared(
-            types, (own or made_up,), tuple(references), separators, (made_up,) * (not own)
-        )
-        relation = stored(self.db, [frame], len(columns))
-        self.tables[name] = Cells(list(columns), relation, self.reading, True, declared)
-        return name, own or made_up, keys
+        return name
 
 
+_Items = dict[str, list[Any]]  # the values of one field, by the key of their record
+
+
+def _fields(rows: dict[str, Record]) -> dict[str, _Items]:
+    fields: defaultdict[str, _Items] = defaultdict(dict)
+    for key, record in rows.items():
+        for name, value in record.items():
+            fields[name][key] = _records(value)
+    return fields
+
+
+def _listed(cells: _Items, texts: list[str]) -> tuple[dict[str, str], str]:
+    """Return each record's items as one cell, and a separator that none of their `texts` has."""
+    every, rest = "".join(texts), iter(texts)
+    separator = next((mark for mark in "|;¦\x1f" if mark not in every), "\x1e")
+    joined = {key: separator.join(next(rest) for _ in items) for key, items in cells.items()}
+    return joined, separator
+
+# %% ../../../nbs/mapping/tables/08_documents.ipynb #1f3a0ff6
+def _flattened(
+    work: _Flattening, name: str, given: list[Any], depth: int = 0
+) -> tuple[str, str, list[str]]:
+    """Keep records as a table, and return its name, its key and the key of each record."""
+    name = work.reserved(name, depth)
+    records = [_with_whole_keys(one) if isinstance(one, dict) else {"value": one} for one in given]
+    own = _identifier(records)
+    keys = [str(one[own] if own else number) for number, one in enumerate(records, 1)]
+    fields = _fields(rows := dict(zip(keys, records, strict=True)))
+    refuse_too_wide(len(fields) + 1, f"{name} in {work.origin}")
+    made_up = _PLACE + "#" * (_PLACE in fields)
+    columns: dict[str, dict[str, str]] = {} if own else {made_up: {key: key for key in rows}}
+    types, separators, references = dict[str, str](), dict[str, str](), list[ForeignKey]()
+    for column, cells in fields.items():
+        values = [value for items in cells.values() for value in items]
+        if any(isinstance(value, dict) for value in values):
+            target, match, texts = _flattened(work, column, values, depth + 1)
+            references.append(ForeignKey((column,), target, (match,)))
+            types[column] = "text"
+        else:
+            types[column], texts = _kind(values), list(map(json_text, values))
+        columns[column], separator = _listed(cells, texts)
+        if any(len(items) > 1 for items in cells.values()):
+            types[column], separators[column] = "text", separator
+    frame = pd.DataFrame(columns, index=list(rows), dtype="string")
+    declared = Declared(
+        types, (own or made_up,), (*references,), separators, (made_up,) * (not own)
+    )
+    relation = stored(work.db, [frame], len(columns))
+    work.tables[name] = Cells(list(columns), relation, work.reading, True, declared)
+    return name, own or made_up, keys
+
+# %% ../../../nbs/mapping/tables/08_documents.ipynb #f9b1946f
 def _tops(name: str, document: Any) -> Iterator[tuple[str, list[Any]]]:  # noqa: ANN401
     """An object that only wraps lists of records is no record itself."""
     records = _records(document)
     if records == [document] and all(isinstance(part, list) for part in document.values()):
-        for field, part in document.items():
+        for key, part in document.items():
             yield (
-                name if len(document) == 1 and field in ("data", "items", "results") else field,
+                name if len(document) == 1 and key in ("data", "items", "results") else key,
                 items_in(part),
             )
     else:
@@ -181,10 +203,10 @@ def _tops(name: str, document: Any) -> Iterator[tuple[str, list[Any]]]:  # noqa:
 
 def read_json_tables(db: Database, name: str, path: Path, reading: Reading) -> dict[str, Cells]:
     """Read a JSON or JSON Lines file."""
-    flattener, document = _Flattener(db, reading, path), read_document(path)
+    work, document = _Flattening(db, reading, path), read_document(path)
     for title, records in _tops(name, document) if isinstance(document, dict | list) else ():
         if records:
-            flattener.table(title, records)
-    if not flattener.tables:
+            _flattened(work, title, records)
+    if not work.tables:
         raise InputError(f"{path} holds no records.")
-    return {title: cells for title, cells in flattener.tables.items() if cells}
+    return {title: cells for title, cells in work.tables.items() if cells}

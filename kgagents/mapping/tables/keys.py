@@ -21,7 +21,7 @@ def stems_of(name: str) -> set[str]:
     """Return the stems of a name, without the words that only mark a key."""
     return {stem(word) for word in words_of(name) if word not in KEY_WORDS}
 
-
+# %% ../../../nbs/mapping/tables/17_keys.ipynb #f7905449
 def _is_digits(column: Column) -> bool:
     return bool(column.values) and all(value.isdecimal() for value in column.values)
 

@@ -17,7 +17,7 @@ from .keys import stems_of
 from .profiles import Column, Profile, items_of
 from .tables import Table
 
-# %% ../../../nbs/mapping/tables/09_overlaps.ipynb #fc707f85
+# %% ../../../nbs/mapping/tables/09_overlaps.ipynb #3b0b23fe
 @dataclass(frozen=True)
 class Inclusion:
     """`share` of the values of `child` occur in `parent`."""
@@ -41,12 +41,13 @@ def _values(table: Table, column: Column) -> str:
 
 
 def share_within(child: Profile, name: str, parent: Profile, key: str) -> float:
-    """Return the share of a column's values that another has."""
-    own, keys = (
-        _values(child.table, child.columns[name]),
-        _values(parent.table, parent.columns[key]),
-    )
-    return child.db.column(f"SELECT avg((v IN ({keys}))::INT) FROM ({own})")[0] or 0.0
+    """Return the share of a column's values that another has. Each new plan asks again."""
+    pair = child.columns[name], parent.columns[key]
+    if pair not in child.shares:
+        own, keys = _values(child.table, pair[0]), _values(parent.table, pair[1])
+        found = child.db.column(f"SELECT avg((v IN ({keys}))::INT) FROM ({own})")
+        child.shares[pair] = found[0] or 0.0
+    return child.shares[pair]
 
 
 Pairs = Sequence[tuple[str, str]]

@@ -96,14 +96,14 @@ class Column:
         words = normalize(name_from_iri(self.name.replace("/", " ").replace("#", " no "))).split()
         return bool(words) and (words[-1] in KEY_WORDS | _STANDARD_KEYS or words[0] == "id")
 
-
+# %% ../../../nbs/mapping/tables/05_profiles.ipynb #addec0aa
 def items_of(column: str, separator: str | None) -> str:
     """Return SQL for the values of a column, one row for each item if its cells are lists."""
     if separator is None:
         return quoted(column)
     return f"nullif(trim(unnest(string_split({quoted(column)}, {text(separator)}))), '')"
 
-# %% ../../../nbs/mapping/tables/05_profiles.ipynb #addec0aa
+
 def _separator(values: Sequence[str], name: str) -> str | None:
     """Tell lists from prose and from "Surname, Name": items are short, and change places."""
     for separator in "|;,":
@@ -123,7 +123,7 @@ def _separator(values: Sequence[str], name: str) -> str | None:
             return separator
     return None
 
-
+# %% ../../../nbs/mapping/tables/05_profiles.ipynb #733fffb5
 # What a declared type rules out. Text may still be dates, which SQLite and JSON have no type for.
 _RULED_OUT = {
     "text": ("year", "integer", "decimal", "double", "boolean"),
@@ -195,7 +195,10 @@ def _column(db: Database, table: Table, name: str) -> Column:
 # %% ../../../nbs/mapping/tables/05_profiles.ipynb #c6a52ebe
 @dataclass(frozen=True)
 class Profile:
-    """`determines` has, for each column that repeats, the columns that depend on it."""
+    """`determines` has, for each column that repeats, the columns that depend on it.
+
+    `shares` remembers how many of a column's values were found in another.
+    """
 
     name: str
     rows: int
@@ -204,6 +207,7 @@ class Profile:
     determines: Mapping[str, frozenset[str]]
     table: Table = field(repr=False)
     db: Database = field(repr=False)
+    shares: dict[tuple[Column, Column], float] = field(default_factory=dict, repr=False)
 
     def fixes(self, column: str, other: str) -> bool:
         """Say whether a value of `column` leaves one choice for `other`."""
@@ -231,7 +235,7 @@ def _key(db: Database, table: Table, columns: Sequence[Column]) -> tuple[str, ..
             return names
     return ()
 
-
+# %% ../../../nbs/mapping/tables/05_profiles.ipynb #034fb4e3
 def _dependents(db: Database, table: Table, column: Column, others: list[str]) -> frozenset[str]:
     sample = [f"(FROM {table.relation} LIMIT {_SAMPLE * 5})"] * (table.rows > _SAMPLE * 5)
     for relation in (*sample, table.relation):

@@ -64,7 +64,7 @@ class ForeignKey:
     table: str
     matches: tuple[str, ...]
 
-
+# %% ../../../nbs/mapping/tables/02_readers.ipynb #c406d213
 @dataclass(frozen=True)
 class Declared:
     """What a source says of a table. If it `is_complete`, there are no other `references`.

@@ -105,7 +105,7 @@ def _selected(name: str, kind: object) -> sqlalchemy.ColumnElement[Any]:
     column: sqlalchemy.ColumnClause[Any] = sqlalchemy.column(name)
     return sqlalchemy.func.concat(column) if getattr(kind, "zerofill", False) else column
 
-
+# %% ../../../nbs/mapping/tables/07_servers.ipynb #d32eba96
 def _tables(
     db: Database, connection: sqlalchemy.Connection, reading: Reading
 ) -> Iterator[tuple[str, Cells]]:
@@ -133,14 +133,14 @@ def _tables(
             )
             yield name, Cells([*kinds], stored(db, frames, len(kinds)), reading, True, declared)
 
-
+# %% ../../../nbs/mapping/tables/07_servers.ipynb #5db39444
 _DRIVERS = {
     "postgres": "postgresql+psycopg",
     "postgresql": "postgresql+psycopg",
     "mysql": "mysql+pymysql",
 }
 
-# %% ../../../nbs/mapping/tables/07_servers.ipynb #d32eba96
+
 def _engine(source: str | Path) -> sqlalchemy.Engine:
     if isinstance(source, Path):
         read_only = {"mode": "ro", "uri": "true"}
