@@ -100,7 +100,7 @@ def test_no_character_is_lost_in_the_tokenizer(base):
         "x , y",
     ]:
         skeleton = ("ASK", "{", Placeholder(name), "?a", "?b", "}")
-        assert read_skeleton(model._decoded(model.tokens(spelt(skeleton)))) == skeleton
+        assert read_skeleton(model.tokens.decode(model.tokens.encode(spelt(skeleton)))) == skeleton
 
 
 def test_a_folder_without_safetensors_is_refused():

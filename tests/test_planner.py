@@ -10,7 +10,7 @@ from kgagents.core.files import demo_folder
 from kgagents.core.settings import Config, GraphConfig
 from kgagents.knowledge.opened import open_graph
 from kgagents.planner.asking import ask_planner
-from kgagents.planner.ground import atlas
+from kgagents.planner.ground import drawing
 from kgagents.planner.planning import propose
 from kgagents.planner.rank.examples import remember
 from kgagents.scoring.metrics import row_scores
@@ -61,7 +61,7 @@ def test_without_an_embedder():
 
 
 def test_on_a_sample_of_the_graph(monkeypatch):
-    monkeypatch.setattr(atlas, "MAX_TRIPLES", 2000)
+    monkeypatch.setattr(drawing, "MAX_TRIPLES", 2000)
     assert accuracy(opened(DEMO)) >= 0.85
 
 
@@ -214,9 +214,9 @@ def test_any_string_of_words_ends_in_candidates_or_a_refusal(demo):
             assert 0 <= last.confidence <= 1 and last.reading
 
 
-@pytest.mark.parametrize("most", [10, atlas.MAX_TRIPLES])
+@pytest.mark.parametrize("most", [10, drawing.MAX_TRIPLES])
 def test_a_graph_with_a_typing_of_its_own(tmp_path, monkeypatch, most):
-    monkeypatch.setattr(atlas, "MAX_TRIPLES", most * 100)
+    monkeypatch.setattr(drawing, "MAX_TRIPLES", most * 100)
     filler = " ".join(f":n{n} :P9 {n} ." for n in range(1000))
     (tmp_path / "items.ttl").write_text(
         f"""@prefix : <http://example.org/> .

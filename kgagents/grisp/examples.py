@@ -16,7 +16,7 @@ from typing import Literal
 from ..core.errors import QueryError
 from ..core.watching import progress
 from ..graph.terms import Term
-from .allowed import Outline
+from .allowed import Outline, allowed_terms
 from .choices import NONE, choice_prompt, options_for, skeleton_prompt
 from .pairs import Pair, partly
 from kgagents.grisp.skeletons import (
@@ -62,7 +62,6 @@ def _reworded(pair: Pair, items: dict[Placeholder, Item]) -> Pair | None:
     return Pair(question, skeleton, filled, {}, frozenset(item.term for item in items.values()))
 
 # %% ../../nbs/grisp/06_examples.ipynb #b543b238
-_SHARE_OF_NONE = 0.2
 _PROBING_SECONDS = 10
 
 
@@ -72,56 +71,9 @@ class Maker:
     def __init__(
         self, graph: OpenGraph, banned: Collection[Term], seed: int, spared: Collection[Term] = ()
     ) -> None:
-        self._unswapped = {*banned, *spared}
-        self._graph, self._banned, self._chance = graph, banned, random.Random(seed)
-        self._entities = graph.index("entities")
-
-    def _another(self, term: Term, allowed: list[Term] | None) -> Item | None:
-        assert self._entities
-        terms = sorted(t for t in allowed or () if t.kind == "iri" and t not in self._unswapped)
-        drawn = self._chance.sample(terms, min(len(terms), 20))
-        items = self._entities.get([term, *drawn])
-        alike = (items[t] for t in drawn if t in items and items[t].groups == items[term].groups)
-        return next(
-            (i for i in alike if 0 < len(i.label.strip()) < MAX_PLACEHOLDER_CHARACTERS), None
-        )
-
-    def swapped(self, pair: Pair, outline: Outline, probes: Probes) -> Pair | None:
-        """Return the pair about other entities, if it names some and others fit."""
-        slots = [slot for slot in pair.spans if pair.filled[slot] in pair.entities]
-        filled = {slot: term for slot, term in pair.filled.items() if slot not in slots}
-        items: dict[Placeholder, Item] = {}
-        for slot in slots:
-            if not (
-                item := self._another(pair.filled[slot], outline.allowed(slot, filled, probes))
-            ):
-                return None
-            items[slot], filled[slot] = item, item.term
-        with suppress(QueryError):
-            result = self._graph.run(sparql_of(pair.skeleton, filled)) if items else None
-            if result and (result.boolean is not None or any(map(any, result.rows))):
-                return _reworded(pair, items)
-        return None
-
-    def choice(self, pair: Pair, outline: Outline, probes: Probes) -> Example | None:
-        """Return the choice for one placeholder, as filling would meet it, in shuffled order."""
-        if not (slots := placeholders(pair.skeleton)):
-            return None
-        slot = self._chance.choice(slots)
-        before = {one: pair.filled[one] for one in slots[: slots.index(slot)]}
-        within = outline.allowed(slot, before, probes, loosely=outline.may_be_empty)
-        # Faced with a new wording, a model copies the question's words in place of a label.
-        is_loose = pair.filled[slot] not in pair.entities and self._chance.random() < 0.5
-        named = Placeholder(partly(slot.text, self._chance)) if is_loose else slot
-        found = options_for(self._graph, named, outline.indices(slot), within)
-        options = [option for option in found if option.term not in self._banned]
-        target = next((one.text for one in options if one.term == pair.filled[slot]), NONE)
-        if self._chance.random() < _SHARE_OF_NONE:
-            options, target = [option for option in options if option.text != target], NONE
-        self._chance.shuffle(options)
-        iris = _iris(*pair.filled.values(), *(option.term for option in options))
-        prompt = choice_prompt(pair.question, named, options)
-        return Example("choice", prompt, target, iris) if options else None
+        self.unswapped = {*banned, *spared}
+        self.graph, self.banned, self.chance = graph, banned, random.Random(seed)
+        self.entities = graph.index("entities")
 
     def examples(self, pairs: Sequence[Pair], swaps: int) -> list[Example]:
         """Return each pair's skeleton, up to `swaps` variants, and a choice for every third."""
@@ -129,14 +81,65 @@ class Maker:
         with progress("Making examples", len(pairs), "pairs") as advance:
             for pair in pairs:
                 outline = Outline(pair.skeleton)
-                probes = Probes(self._graph.check_context, _PROBING_SECONDS)
-                variants = [pair, *(self.swapped(pair, outline, probes) for _ in range(swaps))]
+                probes = Probes(self.graph.check_context, _PROBING_SECONDS)
+                variants = [pair, *(_swapped(self, pair, outline, probes) for _ in range(swaps))]
                 kept = [variant for variant in variants if variant]
                 for one in kept:
                     iris = _iris(*one.skeleton, *one.filled.values())
                     prompt = skeleton_prompt(one.question)
                     made.append(Example("skeleton", prompt, spelt(one.skeleton), iris))
-                for one in self._chance.sample(kept, math.ceil(len(kept) / 3)):
-                    made.append(self.choice(one, Outline(one.skeleton), probes))
+                for one in self.chance.sample(kept, math.ceil(len(kept) / 3)):
+                    made.append(_choice(self, one, Outline(one.skeleton), probes))
                 advance(1)
         return list({(one.prompt, one.target): one for one in made if one}.values())
+
+# %% ../../nbs/grisp/06_examples.ipynb #8923da88
+def _another(maker: Maker, term: Term, allowed: list[Term] | None) -> Item | None:
+    assert maker.entities
+    terms = sorted(t for t in allowed or () if t.kind == "iri" and t not in maker.unswapped)
+    drawn = maker.chance.sample(terms, min(len(terms), 20))
+    items = maker.entities.get([term, *drawn])
+    alike = (items[t] for t in drawn if t in items and items[t].groups == items[term].groups)
+    return next((i for i in alike if 0 < len(i.label.strip()) < MAX_PLACEHOLDER_CHARACTERS), None)
+
+
+def _swapped(maker: Maker, pair: Pair, outline: Outline, probes: Probes) -> Pair | None:
+    """Return the pair about other entities, if it names some and others fit."""
+    slots = [slot for slot in pair.spans if pair.filled[slot] in pair.entities]
+    filled = {slot: term for slot, term in pair.filled.items() if slot not in slots}
+    items: dict[Placeholder, Item] = {}
+    for slot in slots:
+        if not (
+            item := _another(maker, pair.filled[slot], allowed_terms(outline, slot, filled, probes))
+        ):
+            return None
+        items[slot], filled[slot] = item, item.term
+    with suppress(QueryError):
+        result = maker.graph.run(sparql_of(pair.skeleton, filled)) if items else None
+        if result and (result.boolean is not None or any(map(any, result.rows))):
+            return _reworded(pair, items)
+    return None
+
+# %% ../../nbs/grisp/06_examples.ipynb #4fa04193
+_SHARE_OF_NONE = 0.2
+
+
+def _choice(maker: Maker, pair: Pair, outline: Outline, probes: Probes) -> Example | None:
+    """Return the choice for one placeholder, as filling would meet it, in shuffled order."""
+    if not (slots := placeholders(pair.skeleton)):
+        return None
+    slot = maker.chance.choice(slots)
+    before = {one: pair.filled[one] for one in slots[: slots.index(slot)]}
+    within = allowed_terms(outline, slot, before, probes, loosely=outline.may_be_empty)
+    # Faced with a new wording, a model copies the question's words in place of a label.
+    is_loose = pair.filled[slot] not in pair.entities and maker.chance.random() < 0.5
+    named = Placeholder(partly(slot.text, maker.chance)) if is_loose else slot
+    found = options_for(maker.graph, named, outline.indices(slot), within)
+    options = [option for option in found if option.term not in maker.banned]
+    target = next((one.text for one in options if one.term == pair.filled[slot]), NONE)
+    if maker.chance.random() < _SHARE_OF_NONE:
+        options, target = [option for option in options if option.text != target], NONE
+    maker.chance.shuffle(options)
+    iris = _iris(*pair.filled.values(), *(option.term for option in options))
+    prompt = choice_prompt(pair.question, named, options)
+    return Example("choice", prompt, target, iris) if options else None

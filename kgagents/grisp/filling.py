@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from ..core.errors import EndpointError, QueryError, counted
 from ..core.trace import Step, Trace, record
 from ..graph.terms import Result, Term, local_name
-from .allowed import Outline
+from .allowed import Outline, allowed_terms
 from .choices import NONE, Option, Writer, choice_prompt, options_for
 from kgagents.grisp.skeletons import (
     IS_A,
@@ -88,98 +88,103 @@ class Filler:
     def __init__(
         self, graph: OpenGraph, writer: Writer, question: str, trace: Trace, seconds: float | None
     ) -> None:
-        self._graph, self._writer, self._question, self._trace = graph, writer, question, trace
-        self._probes = Probes(graph.check_context, _PROBING_SECONDS)
-        self._deadline, self._moves = time.monotonic() + (seconds or math.inf), 0
-        self._chosen: dict[tuple[Placeholder, tuple[Option, ...]], list[Option]] = {}
+        self.graph, self.writer, self.question, self.trace = graph, writer, question, trace
+        self.probes = Probes(graph.check_context, _PROBING_SECONDS)
+        self.deadline, self.moves = time.monotonic() + (seconds or math.inf), 0
+        self.chosen: dict[tuple[Placeholder, tuple[Option, ...]], list[Option]] = {}
 
     def search(self, skeletons: Sequence[Skeleton]) -> Found | None:
         """Return the first query that finds something; failing that, one that finds nothing."""
         for number, skeleton in enumerate(skeletons, 1):
-            record(self._trace, Step("candidates", f"Skeleton {number}", shown(skeleton)))
+            record(self.trace, Step("candidates", f"Skeleton {number}", shown(skeleton)))
             outline = Outline(skeleton)
-            if found := self._fill(skeleton, outline, {}, outline.may_be_empty):
+            if found := _fill(self, skeleton, outline, {}, outline.may_be_empty):
                 return found
         if not skeletons or (outline := Outline(skeletons[0])).may_be_empty:
             return None
         text = "No skeleton finds anything. The first is filled again, and may be empty."
-        record(self._trace, Step("notice", "Last resort", text))
-        return self._fill(skeletons[0], outline, {}, True)
+        record(self.trace, Step("notice", "Last resort", text))
+        return _fill(self, skeletons[0], outline, {}, True)
 
-    def _fill(
-        self, skeleton: Skeleton, outline: Outline, filled: Filled, may_be_empty: bool
-    ) -> Found | None:
-        self._move()
-        slot = next((slot for slot in placeholders(skeleton) if slot not in filled), None)
-        if slot is None:
-            return self._run(skeleton, filled, may_be_empty)
-        options = self._options(outline, slot, filled, may_be_empty)
-        if not options:
-            text = f"Nothing that the query allows here is named like ‹{slot.text}›."
-            record(self._trace, Step("notice", "Dead end", text))
-        for option in self._choose(slot, options) if options else ():
-            if found := self._fill(skeleton, outline, {**filled, slot: option.term}, may_be_empty):
-                return found
-            text = f"‹{slot.text}› is not {self._graph.prefixes.text(option.term)}."
-            record(self._trace, Step("notice", "Backtrack", text))
-        return None
-
-    def _move(self) -> None:
-        self._moves += 1
-        if self._moves > MAX_MOVES:
+    def move(self) -> None:
+        """Count a move, and raise `OutOfBounds` if there is no time or room for it."""
+        self.moves += 1
+        if self.moves > MAX_MOVES:
             raise OutOfBounds("limit", f"No query was found in {MAX_MOVES} moves.")
-        if time.monotonic() > self._deadline:
+        if time.monotonic() > self.deadline:
             raise OutOfBounds("timeout", "No query was found in time. Raise max_time.")
 
-    def _options(
-        self, outline: Outline, slot: Placeholder, filled: Filled, may_be_empty: bool
-    ) -> list[Option]:
-        """Return what fits; where an empty result will do, also what is only of the right kind."""
-        found: dict[Term, Option] = {}
-        for loosely in (False, True)[: 1 + may_be_empty]:
-            within = outline.allowed(slot, filled, self._probes, loosely=loosely)
-            for option in options_for(self._graph, slot, outline.indices(slot), within):
-                found.setdefault(option.term, option)
-        return sorted(found.values(), key=lambda option: -option.score)
+# %% ../../nbs/grisp/04_filling.ipynb #10429009
+def _options(
+    filler: Filler, outline: Outline, slot: Placeholder, filled: Filled, may_be_empty: bool
+) -> list[Option]:
+    """Return what fits; where an empty result will do, also what is only of the right kind."""
+    found: dict[Term, Option] = {}
+    for loosely in (False, True)[: 1 + may_be_empty]:
+        within = allowed_terms(outline, slot, filled, filler.probes, loosely=loosely)
+        for option in options_for(filler.graph, slot, outline.indices(slot), within):
+            found.setdefault(option.term, option)
+    return sorted(found.values(), key=lambda option: -option.score)
 
-    def _choose(self, slot: Placeholder, options: list[Option]) -> list[Option]:
-        """Return the options that beat "none", best first."""
-        if (key := (slot, tuple(options))) in self._chosen:
-            return self._chosen[key]
-        replies = list(dict.fromkeys([*(option.text for option in options), NONE]))
-        logs, usage = self._writer.weigh(choice_prompt(self._question, slot, options), replies)
-        liking = dict(zip(replies, shares(logs), strict=True))
-        scored = [*((option.text, option.score) for option in options), (NONE, _SCORE_OF_NONE)]
-        chances = shares(
-            [math.log(max(liking[text], _LEAST_LIKING)) + _SCORE_WEIGHT * s for text, s in scored]
-        )
-        order = sorted(range(len(scored)), key=lambda place: -chances[place])
-        terms = [*(self._graph.prefixes.text(option.term) for option in options), ""]
-        rows = [
-            [text, terms[n], f"{score:.2f}", f"{liking[text]:.0%}", f"{chances[n]:.0%}"]
-            for n in order
-            for text, score in [scored[n]]
-        ]
-        table = {"columns": ["option", "term", "search", "model", "together"], "rows": rows}
-        best = terms[order[0]] or "None of these."
-        title = f"Choose ‹{slot.text}›"
-        record(self._trace, Step("model", title, best, data={"table": table}, usage=usage))
-        self._chosen[key] = [options[place] for place in order[: order.index(len(options))]]
-        return self._chosen[key]
 
-    def _run(self, skeleton: Skeleton, filled: Filled, may_be_empty: bool) -> Found | None:
-        sparql = sparql_of(_named(skeleton, filled), {}, self._graph.prefixes)
-        left = max(self._deadline - time.monotonic(), 1)
-        try:
-            result = self._graph.run(sparql, min(left, self._graph.config.sparql_query_timeout))
-        except EndpointError:
-            raise
-        except QueryError as error:
-            record(self._trace, Step("query", "Run", sparql=sparql, error=str(error)))
-            return None
-        count = sum(map(any, result.rows))
-        text = f"{counted(count, 'row')}."
-        if result.boolean is not None:
-            text = "Yes." if result.boolean else "No."
-        record(self._trace, Step("query", "Run", text, sparql))
-        return Found(sparql, result, filled) if count or may_be_empty else None
+def _choose(filler: Filler, slot: Placeholder, options: list[Option]) -> list[Option]:
+    """Return the options that beat "none", best first."""
+    if (key := (slot, tuple(options))) in filler.chosen:
+        return filler.chosen[key]
+    replies = list(dict.fromkeys([*(option.text for option in options), NONE]))
+    logs, usage = filler.writer.weigh(choice_prompt(filler.question, slot, options), replies)
+    liking = dict(zip(replies, shares(logs), strict=True))
+    scored = [*((option.text, option.score) for option in options), (NONE, _SCORE_OF_NONE)]
+    chances = shares(
+        [math.log(max(liking[text], _LEAST_LIKING)) + _SCORE_WEIGHT * s for text, s in scored]
+    )
+    order = sorted(range(len(scored)), key=lambda place: -chances[place])
+    terms = [*(filler.graph.prefixes.text(option.term) for option in options), ""]
+    rows = [
+        [text, terms[n], f"{score:.2f}", f"{liking[text]:.0%}", f"{chances[n]:.0%}"]
+        for n in order
+        for text, score in [scored[n]]
+    ]
+    table = {"columns": ["option", "term", "search", "model", "together"], "rows": rows}
+    best = terms[order[0]] or "None of these."
+    title = f"Choose ‹{slot.text}›"
+    record(filler.trace, Step("model", title, best, data={"table": table}, usage=usage))
+    filler.chosen[key] = [options[place] for place in order[: order.index(len(options))]]
+    return filler.chosen[key]
+
+# %% ../../nbs/grisp/04_filling.ipynb #801af6e8
+def _run(filler: Filler, skeleton: Skeleton, filled: Filled, may_be_empty: bool) -> Found | None:
+    sparql = sparql_of(_named(skeleton, filled), {}, filler.graph.prefixes)
+    left = max(filler.deadline - time.monotonic(), 1)
+    try:
+        result = filler.graph.run(sparql, min(left, filler.graph.config.sparql_query_timeout))
+    except EndpointError:
+        raise
+    except QueryError as error:
+        record(filler.trace, Step("query", "Run", sparql=sparql, error=str(error)))
+        return None
+    count = sum(map(any, result.rows))
+    text = f"{counted(count, 'row')}."
+    if result.boolean is not None:
+        text = "Yes." if result.boolean else "No."
+    record(filler.trace, Step("query", "Run", text, sparql))
+    return Found(sparql, result, filled) if count or may_be_empty else None
+
+
+def _fill(
+    filler: Filler, skeleton: Skeleton, outline: Outline, filled: Filled, may_be_empty: bool
+) -> Found | None:
+    filler.move()
+    slot = next((slot for slot in placeholders(skeleton) if slot not in filled), None)
+    if slot is None:
+        return _run(filler, skeleton, filled, may_be_empty)
+    options = _options(filler, outline, slot, filled, may_be_empty)
+    if not options:
+        text = f"Nothing that the query allows here is named like ‹{slot.text}›."
+        record(filler.trace, Step("notice", "Dead end", text))
+    for option in _choose(filler, slot, options) if options else ():
+        if found := _fill(filler, skeleton, outline, {**filled, slot: option.term}, may_be_empty):
+            return found
+        text = f"‹{slot.text}› is not {filler.graph.prefixes.text(option.term)}."
+        record(filler.trace, Step("notice", "Backtrack", text))
+    return None

@@ -20,7 +20,15 @@ from rapidfuzz.distance import JaroWinkler
 from ..core.watching import progress
 from ..graph.terms import Term
 from ..knowledge.opened import OpenGraph
-from .evidence import Choice, Evidence
+from kgagents.linking.evidence import (
+    Choice,
+    Evidence,
+    choose,
+    classes_of,
+    members_of,
+    read_facts,
+    subjects_with,
+)
 from .inputs import Cell, Table
 from .names import is_name, item_fit
 from ..text.forms import abbreviates, spellings
@@ -86,13 +94,13 @@ def _names_classes(evidence: Evidence, column: _Column) -> bool:
 
 
 def _class_of(evidence: Evidence, column: _Column) -> str | None:
-    evidence.read(value for unit in column.units for value in unit.fits)
+    read_facts(evidence, (value for unit in column.units for value in unit.fits))
     votes: Counter[str] = Counter()
     voters = 0
     for unit in column.units:
         least = max([_CLEAR, *unit.fits.values()]) - 0.02
         clear = [value for value, fit in unit.fits.items() if fit >= least]
-        votes.update({name for value in clear for name in evidence.classes(value)})
+        votes.update({name for value in clear for name in classes_of(evidence, value)})
         voters += bool(clear)
     most = max(votes.values(), default=0)
     leading = [name for name in votes if votes[name] >= max(0.95 * most, voters / 2)]
@@ -101,7 +109,7 @@ def _class_of(evidence: Evidence, column: _Column) -> str | None:
 
 
 def _widen(evidence: Evidence, column: _Column) -> None:
-    members = evidence.members(column.kind) if column.kind else evidence.index.popular(1000)
+    members = members_of(evidence, column.kind) if column.kind else evidence.index.popular(1000)
     owners = [(normalize(name), item) for item in members for name in (item.label, *item.aliases)]
     names = [name for name, _ in owners]
     for unit in column.units:
@@ -211,11 +219,11 @@ def _score_names(evidence: Evidence, column: _Column) -> None:
             score = _NAME_WEIGHT * (max(fit, 0.3) - _NAME_FLOOR) + _EXACT_BONUS * (fit == 1)
             score += _POPULARITY_WEIGHT * math.log1p(evidence.items[value].count)
             if column.kind:
-                score += _CLASS_WEIGHT * (1 if column.kind in evidence.classes(value) else -2)
+                score += _CLASS_WEIGHT * (1 if column.kind in classes_of(evidence, value) else -2)
             # Two spellings of one thing are rarer in a column than two things.
             unit.scores[value] = score - _TAKEN_PENALTY * (fit < claims.get(value, 0) - 0.1)
 
-
+# %% ../../nbs/linking/04_cells.ipynb #b7dfef2d
 def _extend(evidence: Evidence, columns: list[_Column], relation: _Relation) -> None:
     """Offer each doubtful cell what the other cell of its row leads to."""
     source, target = columns[relation.source], columns[relation.target]
@@ -225,7 +233,7 @@ def _extend(evidence: Evidence, columns: list[_Column], relation: _Relation) -> 
         _offer(evidence, unit, evidence.entities(end for found in led for end in found)[:50])
     for unit in source.units:
         if max(unit.fits.values(), default=0) < 0.95 and unit.rows[0] in ends:
-            _offer(evidence, unit, evidence.subjects(relation.name, ends[unit.rows[0]]))
+            _offer(evidence, unit, subjects_with(evidence, relation.name, ends[unit.rows[0]]))
 
 
 def _score_relation(evidence: Evidence, columns: list[_Column], relation: _Relation) -> None:
@@ -247,9 +255,9 @@ def _score_relation(evidence: Evidence, columns: list[_Column], relation: _Relat
             total = sum(_weight(value in ends, rate, uses[value] / size) for ends in seen.values())
             unit.scores[value] += total / math.sqrt(len(seen))
 
-
+# %% ../../nbs/linking/04_cells.ipynb #0b819ea0
 def _choice(evidence: Evidence, unit: _Unit) -> Choice:
-    choice = evidence.choose(unit.scores)
+    choice = choose(evidence, unit.scores)
     # A row may single out an entity whose name is unlike the cell, but one of several is a guess.
     if choice.entity and unit.fits[choice.entity] < _WEAK and (choice.confidence or 0) < 0.6:
         return replace(choice, item=None, confidence=round(1 - (choice.confidence or 0), 3))
@@ -257,7 +265,9 @@ def _choice(evidence: Evidence, unit: _Unit) -> Choice:
 
 
 def _settle(evidence: Evidence, columns: list[_Column], relations: list[_Relation]) -> None:
-    evidence.read(value for column in columns for unit in column.units for value in unit.fits)
+    read_facts(
+        evidence, (value for column in columns for unit in column.units for value in unit.fits)
+    )
     for column in columns:
         _score_names(evidence, column)
     for relation in relations:

@@ -19,7 +19,7 @@ from ..core.errors import InputError
 from ..graph.terms import INTEGER_TYPES, iri_text
 from ..index.items import Item
 from ..knowledge.opened import Index, OpenGraph
-from .evidence import Choice, Evidence, shares
+from .evidence import Choice, Evidence, choose, classes_of, read_facts, shares
 from .inputs import Span, Text
 from ..text.forms import abbreviates, derives, spellings
 from ..text.words import FILLERS, FUNCTION_WORDS, normalize, stem, word_ranks
@@ -110,7 +110,7 @@ def _fits(index: Index, mention: str) -> Iterator[tuple[Item, float]]:
         if (score := _inexact(mention, forms[-1], hit.item)) is not None:
             yield hit.item, score
 
-
+# %% ../../nbs/linking/05_mentions.ipynb #0fe62572
 def _inexact(mention: str, form: str, item: Item) -> float | None:
     """Score a misspelling of a label, a part of it, or the label with a common noun beside it."""
     label = normalize(item.label)
@@ -177,7 +177,7 @@ _SUPPORT_WEIGHT, _STRANGER_PENALTY = 0.7, 2.0
 
 
 def _surroundings(evidence: Evidence, values: set[str]) -> dict[str, dict[str, float]]:
-    evidence.read(values)
+    read_facts(evidence, values)
     around = {
         value: {value}
         | {t.value for terms in evidence.facts[value].values() for t in terms if t.kind == "iri"}
@@ -257,7 +257,7 @@ def _class_filter(evidence: Evidence, instructions: str) -> Callable[[Choice], b
             words = words[size or 1 :]
 
     def keeps(choice: Choice) -> bool:
-        classes = evidence.classes(choice.entity) if choice.entity else set()
+        classes = classes_of(evidence, choice.entity) if choice.entity else set()
         return not classes & listed[False] and bool(classes & listed[True] or not listed[True])
 
     return keeps
@@ -275,7 +275,7 @@ def link_mentions(graph: OpenGraph, text: Text) -> dict[Span, Choice]:
     first = {normalize(name): name for name in sorted(written.values())}
     scores = _in_context(evidence, {key: _priors(evidence, name) for key, name in first.items()})
     choices = {
-        span: evidence.choose(scores[normalize(name)])
+        span: choose(evidence, scores[normalize(name)])
         for span, name in written.items()
         if text.is_open(span)
     }

@@ -62,6 +62,152 @@ def _circling(history: Sequence[object]) -> bool:
 def _gist(reply: Reply) -> object:
     return [(call.name, call.values or call.arguments) for call in reply.calls] or reply.text
 
+# %% ../../nbs/llm/12_loop.ipynb #38a25829
+class _Run(Generic[Output]):
+    """What one run has used so far, and how it speaks to the model."""
+
+    def __init__(self, goal: Goal[Output], conversation: Conversation) -> None:
+        self.goal, self.conversation, self.config = goal, conversation, conversation.config
+        self.started = time.monotonic()
+        self.history: list[object] = []
+        self.steps = self.repeats = self.silences = self.faults = 0
+        self.fault = ""
+
+    def spent(self) -> Ending[Output] | None:
+        steps, seconds = self.config.max_steps, self.config.max_time
+        if seconds and time.monotonic() - self.started >= seconds:
+            return Ending(None, "timeout", f"The model did not finish in {seconds:g} s (max_time).")
+        if self.steps >= steps:
+            return Ending(None, "limit", f"The model did not finish in {steps} steps (max_steps).")
+        return None
+
+    def tell(self, title: str, text: str, calls: Sequence[ToolCall] = ()) -> None:
+        """Say something to the model, in place of the results of `calls` if there are any."""
+        results = [Message("tool", text, call.id) for call in calls]
+        self.conversation.turns += results or [Message("user", text)]
+        record(self.conversation.trace, Step("notice", title, text))
+
+    def send_back(self, title: str, fault: str, calls: Sequence[ToolCall] = ()) -> None:
+        self.faults, self.fault = self.faults + 1, fault
+        self.tell(title, fault, calls)
+
+# %% ../../nbs/llm/12_loop.ipynb #1b04c27c
+def _budget(run: _Run) -> str:
+    if not run.config.show_limits or run.goal.tries:
+        return ""
+    budget = f"Steps: {run.steps} used, {max(run.config.max_steps - run.steps, 0)} left"
+    if seconds := run.config.max_time:
+        used = time.monotonic() - run.started
+        budget += f". Seconds: {used:.0f} used, {max(seconds - used, 0):.0f} left"
+    return f"\n\n[{budget}]"
+
+
+def _report(run: _Run, call: ToolCall, outcome: Outcome) -> None:
+    run.conversation.turns.append(Message("tool", outcome.text + _budget(run), call.id))
+    error = outcome.text.partition("\n")[0] if outcome.failed else None
+    text = "" if outcome.text == error else outcome.text
+    data = {"arguments": call.values or call.arguments}
+    step = Step("tool", call.name, text, outcome.sparql, data, error=error)
+    record(run.conversation.trace, step)
+
+
+def _act(run: _Run, reply: Reply, tools: Sequence[Tool], is_last: bool) -> Ending[Output] | None:
+    if not reply.calls:
+        return _read(run, reply.text, is_last)
+    output, fault = None, ""
+    for call in reply.calls:
+        outcome = call_tool(tools, call) if output is None else Outcome("Not run: finished.")
+        if outcome.output is not None:
+            objection = None if is_last else run.goal.objection(outcome.output)
+            if objection:
+                outcome = Outcome(objection, outcome.sparql, failed=True)
+            else:
+                output = outcome.output
+        _report(run, call, outcome)
+        fault = outcome.text if outcome.failed else fault
+    run.faults, run.fault = run.faults + bool(fault), fault or run.fault
+    return None if output is None else Ending(output)
+
+# %% ../../nbs/llm/12_loop.ipynb #e6e070b7
+def _read(run: _Run, text: str, is_last: bool) -> Ending[Output] | None:
+    try:
+        if not run.goal.read:
+            raise InputError(f"Call {run.goal.tools[0].name}.")
+        output = run.goal.read(text)
+    except (ConfigError, InputError, QueryError) as error:
+        run.send_back("Sent back", str(error))
+        return None
+    if output is None:
+        return Ending(explanation=text.strip())
+    if not is_last and (objection := run.goal.objection(output)):
+        run.send_back("Sent back", objection)
+        return None
+    if run.goal.tries is None:
+        note = "The model called no tool, so its output was taken from what it had written."
+        record(run.conversation.trace, Step("notice", "Salvaged", note))
+    return Ending(output)
+
+# %% ../../nbs/llm/12_loop.ipynb #d5f8d3f5
+_CIRCLING = "Not run: you are repeating yourself. Try something different, or finish."
+_CUT_OFF = (
+    "Your reply was cut off at the token limit (max_completion_tokens), so nothing was run. "
+    "Be briefer."
+)
+_EMPTY = "Your reply was empty. Call a tool."
+
+
+def _silence(run: _Run, reply: Reply) -> Ending[Output] | None:
+    run.silences += 1
+    if run.silences == 1:
+        run.tell("Empty reply", _CUT_OFF if reply.truncated else _EMPTY)
+        return None
+    advice = " Raise max_completion_tokens." if reply.truncated else ""
+    return Ending(None, "empty", f"The model's replies were empty.{advice}")
+
+
+def _step(run: _Run, tools: Sequence[Tool], *, is_last: bool) -> Ending[Output] | None:
+    is_open = run.goal.tries is None
+    is_forced = is_last or (is_open and run.config.tool_choice == "required")
+    must_call = bool(tools) and (is_forced or not run.goal.read)
+    listed = [tool.spec for tool in tools if tool.listed_after <= run.steps]
+    reply = run.conversation.next_reply(listed, must_call=must_call)
+    run.steps += 1
+    if reply.refusal:
+        run.conversation.turns.pop()
+        return Ending(None, "api", f"The model refused: {reply.refusal}")
+    if is_open and not (reply.calls or reply.text.strip()):
+        return _silence(run, reply)
+    run.history.append(_gist(reply))
+    circling = is_open and _circling(run.history)
+    stops = {tool.name for tool in tools if tool.stops}
+    if reply.truncated:
+        run.send_back("Reply cut off", _CUT_OFF, reply.calls)
+    elif circling and reply.calls and not any(call.name in stops for call in reply.calls):
+        run.tell("Loop", _CIRCLING, reply.calls)
+    elif ending := _act(run, reply, tools, is_last):
+        return ending
+    run.repeats += circling
+    if run.repeats > run.config.max_loops:
+        return Ending(None, "loop", "The model kept repeating itself, and was stopped.")
+    return None
+
+# %% ../../nbs/llm/12_loop.ipynb #f1e25055
+_MAX_LOOKUPS = 6
+
+
+def _until_ending(run: _Run) -> Ending[Output]:
+    stops, tries = [tool for tool in run.goal.tools if tool.stops], run.goal.tries
+    while not (spent := run.spent()):
+        may_look = tries is None or run.steps - run.faults < _MAX_LOOKUPS
+        if ending := _step(run, run.goal.tools if may_look else stops, is_last=False):
+            return ending
+        if tries is not None and run.faults >= tries:
+            return Ending(None, "faulty", run.fault)
+    names = " or ".join(tool.name for tool in stops) or "your final reply"
+    run.tell("Limit reached", f"Your budget is used up. Finish now, with {names}.")
+    ending = _step(run, stops, is_last=True)
+    return ending if ending and ending.output is not None else spent
+
 # %% ../../nbs/llm/12_loop.ipynb #5ee2bd1a
 class _Feedback(Arguments):
     """Give your verdict on the output."""
@@ -77,146 +223,11 @@ def _feedback(conversation: Conversation, review: str) -> _Feedback | None:
     reply = reviewer.next_reply([tool.spec], must_call=True)
     return call_tool([tool], reply.calls[0]).output if reply.calls else None
 
-# %% ../../nbs/llm/12_loop.ipynb #6684037e
-_CIRCLING = "Not run: you are repeating yourself. Try something different, or finish."
-_CUT_OFF = (
-    "Your reply was cut off at the token limit (max_completion_tokens), so nothing was run. "
-    "Be briefer."
-)
-_EMPTY = "Your reply was empty. Call a tool."
-_MAX_LOOKUPS = 6
-
-
-class _Run(Generic[Output]):
-    def __init__(self, goal: Goal[Output], conversation: Conversation) -> None:
-        self._goal, self._conversation, self._config = goal, conversation, conversation.config
-        self._started = time.monotonic()
-        self._history: list[object] = []
-        self._steps = self._repeats = self._silences = self._faults = 0
-        self._fault = ""
-
-    def until_ending(self) -> Ending[Output]:
-        stops, tries = [tool for tool in self._goal.tools if tool.stops], self._goal.tries
-        while not (spent := self.spent()):
-            may_look = tries is None or self._steps - self._faults < _MAX_LOOKUPS
-            if ending := self._step(self._goal.tools if may_look else stops, is_last=False):
-                return ending
-            if tries is not None and self._faults >= tries:
-                return Ending(None, "faulty", self._fault)
-        names = " or ".join(tool.name for tool in stops) or "your final reply"
-        self.tell("Limit reached", f"Your budget is used up. Finish now, with {names}.")
-        ending = self._step(stops, is_last=True)
-        return ending if ending and ending.output is not None else spent
-
-    def spent(self) -> Ending[Output] | None:
-        steps, seconds = self._config.max_steps, self._config.max_time
-        if seconds and time.monotonic() - self._started >= seconds:
-            return Ending(None, "timeout", f"The model did not finish in {seconds:g} s (max_time).")
-        if self._steps >= steps:
-            return Ending(None, "limit", f"The model did not finish in {steps} steps (max_steps).")
-        return None
-
-    def tell(self, title: str, text: str, calls: Sequence[ToolCall] = ()) -> None:
-        """Say something to the model, in place of the results of `calls` if there are any."""
-        results = [Message("tool", text, call.id) for call in calls]
-        self._conversation.turns += results or [Message("user", text)]
-        record(self._conversation.trace, Step("notice", title, text))
-
-    def _send_back(self, title: str, fault: str, calls: Sequence[ToolCall] = ()) -> None:
-        self._faults, self._fault = self._faults + 1, fault
-        self.tell(title, fault, calls)
-
-    def _step(self, tools: Sequence[Tool], *, is_last: bool) -> Ending[Output] | None:
-        is_open = self._goal.tries is None
-        is_forced = is_last or (is_open and self._config.tool_choice == "required")
-        must_call = bool(tools) and (is_forced or not self._goal.read)
-        listed = [tool.spec for tool in tools if tool.listed_after <= self._steps]
-        reply = self._conversation.next_reply(listed, must_call=must_call)
-        self._steps += 1
-        if reply.refusal:
-            self._conversation.turns.pop()
-            return Ending(None, "api", f"The model refused: {reply.refusal}")
-        if is_open and not (reply.calls or reply.text.strip()):
-            return self._silence(reply)
-        self._history.append(_gist(reply))
-        circling = is_open and _circling(self._history)
-        stops = {tool.name for tool in tools if tool.stops}
-        if reply.truncated:
-            self._send_back("Reply cut off", _CUT_OFF, reply.calls)
-        elif circling and reply.calls and not any(call.name in stops for call in reply.calls):
-            self.tell("Loop", _CIRCLING, reply.calls)
-        elif ending := self._act(reply, tools, is_last):
-            return ending
-        self._repeats += circling
-        if self._repeats > self._config.max_loops:
-            return Ending(None, "loop", "The model kept repeating itself, and was stopped.")
-        return None
-
-    def _silence(self, reply: Reply) -> Ending[Output] | None:
-        self._silences += 1
-        if self._silences == 1:
-            self.tell("Empty reply", _CUT_OFF if reply.truncated else _EMPTY)
-            return None
-        advice = " Raise max_completion_tokens." if reply.truncated else ""
-        return Ending(None, "empty", f"The model's replies were empty.{advice}")
-
-    def _act(self, reply: Reply, tools: Sequence[Tool], is_last: bool) -> Ending[Output] | None:
-        if not reply.calls:
-            return self._read(reply.text, is_last)
-        output, fault = None, ""
-        for call in reply.calls:
-            outcome = call_tool(tools, call) if output is None else Outcome("Not run: finished.")
-            if outcome.output is not None:
-                objection = None if is_last else self._goal.objection(outcome.output)
-                if objection:
-                    outcome = Outcome(objection, outcome.sparql, failed=True)
-                else:
-                    output = outcome.output
-            self._report(call, outcome)
-            fault = outcome.text if outcome.failed else fault
-        self._faults, self._fault = self._faults + bool(fault), fault or self._fault
-        return None if output is None else Ending(output)
-
-    def _read(self, text: str, is_last: bool) -> Ending[Output] | None:
-        try:
-            if not self._goal.read:
-                raise InputError(f"Call {self._goal.tools[0].name}.")
-            output = self._goal.read(text)
-        except (ConfigError, InputError, QueryError) as error:
-            self._send_back("Sent back", str(error))
-            return None
-        if output is None:
-            return Ending(explanation=text.strip())
-        if not is_last and (objection := self._goal.objection(output)):
-            self._send_back("Sent back", objection)
-            return None
-        if self._goal.tries is None:
-            note = "The model called no tool, so its output was taken from what it had written."
-            record(self._conversation.trace, Step("notice", "Salvaged", note))
-        return Ending(output)
-
-    def _report(self, call: ToolCall, outcome: Outcome) -> None:
-        self._conversation.turns.append(Message("tool", outcome.text + self._budget(), call.id))
-        error = outcome.text.partition("\n")[0] if outcome.failed else None
-        text = "" if outcome.text == error else outcome.text
-        data = {"arguments": call.values or call.arguments}
-        step = Step("tool", call.name, text, outcome.sparql, data, error=error)
-        record(self._conversation.trace, step)
-
-    def _budget(self) -> str:
-        if not self._config.show_limits or self._goal.tries:
-            return ""
-        budget = f"Steps: {self._steps} used, {max(self._config.max_steps - self._steps, 0)} left"
-        if seconds := self._config.max_time:
-            used = time.monotonic() - self._started
-            budget += f". Seconds: {used:.0f} used, {max(seconds - used, 0):.0f} left"
-        return f"\n\n[{budget}]"
-
 # %% ../../nbs/llm/12_loop.ipynb #730c97c5
 def pursue(goal: Goal[Output], conversation: Conversation) -> Ending[Output]:
     """Let the model work towards `goal`, whose prompt and input are in `conversation`."""
     config, run = conversation.config, _Run(goal, conversation)
-    ending = run.until_ending()
+    ending = _until_ending(run)
     for _ in range(config.max_feedbacks if config.feedback else 0):
         if ending.output is None or not goal.review or run.spent():
             break
@@ -227,7 +238,7 @@ def pursue(goal: Goal[Output], conversation: Conversation) -> Ending[Output]:
             if verdict.status == "done":
                 break
             run.tell("Feedback", f"A reviewer says to {verdict.status}: {verdict.feedback}")
-            resumed = run.until_ending()
+            resumed = _until_ending(run)
         except ModelError as error:
             return Ending(ending.output, "feedback", str(error))
         if resumed.output is None:
@@ -235,7 +246,7 @@ def pursue(goal: Goal[Output], conversation: Conversation) -> Ending[Output]:
         ending = resumed
     return ending
 
-
+# %% ../../nbs/llm/12_loop.ipynb #dad25fe0
 def request(
     model: LanguageModel, config: Config, trace: Trace, title: str,
     instructions: str, text: str, goal: Goal[Output],

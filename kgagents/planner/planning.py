@@ -49,7 +49,7 @@ class Proposal:
     refusal: str | None = None
     stands_alone: bool = False
 
-
+# %% ../../nbs/planner/01_planning.ipynb #604f79c9
 def _with_example(graph: OpenGraph, recalled: Recalled, own: list[Candidate]) -> list[Candidate]:
     try:
         result = graph.run(recalled.sparql)

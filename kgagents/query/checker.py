@@ -70,6 +70,9 @@ def _invalid(query: ir.Query) -> list[Finding]:
     return findings
 
 # %% ../../nbs/query/14_checker.ipynb #a91a10b9
+MAX_FINDINGS = 8
+
+
 def _roles(query: ir.Query, context: CheckContext) -> dict[str, Role]:
     """Return the IRIs that have to match something, with what each stands for."""
     roles: dict[str, Role] = {}
@@ -121,6 +124,8 @@ class _Scope:
     """The triples that hold around a pattern, and whether the query needs it to match."""
 
     typings: tuple[ir.Iri, ir.Path]
+    names: Iterator[ir.Var]  # that the query does not use
+    unknown: frozenset[ir.Iri] = frozenset()  # reported already, so their triples are not judged
     triples: tuple[ir.Triple, ...] = ()
     required: bool = True
 
@@ -135,116 +140,111 @@ class _Scope:
     def is_judged(self, node: ir.Value) -> bool:
         return bool(self.typing(node)) or (isinstance(node, ir.Iri) and self.required)
 
+# %% ../../nbs/query/14_checker.ipynb #d4c11e07
+def _never(probes: Probes, typing: list[ir.Triple], link: ir.Triple) -> bool:
+    return probes.holds(*typing, link) is False and bool(probes.holds(*typing))
 
-class _Patterns:
-    def __init__(self, query: ir.Query, unknown: Sequence[str], probes: Probes) -> None:
-        self.names, self.probes = new_variables(query), probes
-        self.unknown = set(map(ir.Iri, unknown))
 
-    def check(self, where: Sequence[ir.Pattern], outer: _Scope) -> Iterator[Finding]:
-        written = [pattern for pattern in where if isinstance(pattern, ir.Triple)]
-        triples = [
-            step for triple in written for step in steps(triple, self.names, outer.typings[1])
-        ]
-        triples = [triple for triple in triples if self.unknown.isdisjoint(ir.walk(triple))]
-        scope = replace(outer, triples=(*triples, *outer.triples))
-        sources = {
-            triple.object: triple.predicate
-            for triple in scope.triples
-            if isinstance(triple.object, ir.Var) and not isinstance(triple.predicate, ir.Var)
-        }
-        for triple in triples:
-            yield from self.triple(triple, scope)
-        for pattern in where:
-            match pattern:
-                case ir.Filter(ir.Exists(inner)) | ir.Optional(inner) | ir.Minus(inner):
-                    yield from self.check(inner, replace(scope, required=False))
-                case ir.Filter(condition):
-                    for test in conjuncts(condition):
-                        yield from check_condition(test, sources, self.probes)
-                case ir.Group(inner):
-                    yield from self.check(inner, scope)
-                case ir.Select(where=inner):
-                    yield from self.check(inner, replace(scope, triples=()))
-                case ir.Union(branches):
-                    for branch in branches:
-                        yield from self.check(branch, replace(scope, triples=(), required=False))
+def _missing(probes: Probes, subject: ir.Value, name: ir.Iri, typing: list[ir.Triple]) -> Finding:
+    typed = probes.context.typings[0]
 
-    def triple(self, triple: ir.Triple, scope: _Scope) -> Iterator[Finding]:
-        path, value = triple.predicate, triple.object
-        if path == scope.typings[0]:
-            if isinstance(value, ir.Iri):
-                yield from self.instances(triple, value)
-        elif isinstance(path, ir.Iri):
-            if finding := self.link(triple, path, scope):
-                yield finding
-            elif isinstance(value, ir.Lit):
-                yield from check_literal(path, value, self.probes)
+    def likeness(term: Term) -> float:
+        return fuzz.WRatio(local_name(term.value).lower(), local_name(name.value).lower())
 
-    def instances(self, triple: ir.Triple, name: ir.Iri) -> Iterator[Finding]:
-        probes, schema = self.probes, self.probes.context.schema
-        if name.value in schema.classes:
-            return
-        below = [iri(other) for other in schema.subclasses(name.value) if other in schema.classes]
-        if below and probes.holds(replace(triple, subject=_THING)) is False:
-            mended = replace(triple, predicate=probes.context.typings[1])
-            yield Finding(
-                "no_direct_instances",
-                f"{probes.text(name)} has no direct instances, but its subclasses have, such as "
-                f"{probes.listing(below[:4])}. Write {probes.text(mended)}.",
-                (probes.sparql(mended),),
+    has = probes.sample(_LINK, *typing, ir.Triple(subject, _LINK, _OTHER), limit=60)
+    has = sorted(
+        (term for term in has if term.value != typed.value), key=lambda t: (-likeness(t), t)
+    )
+    holders = probes.sample(
+        _LINK, ir.Triple(_THING, name, _OTHER), ir.Triple(_THING, typed, _LINK), limit=4
+    )
+    message = f"{probes.text(subject)} has no {probes.text(name)}."
+    if typing:
+        message = f"No {probes.text(typing[0].object)} has {probes.text(name)}."
+    if has:
+        message += f" It has {probes.listing(has[:8])}{' and more' * (len(has) > 8)}."
+    if holders:
+        message += f" {probes.text(name)} is found on {probes.listing(sorted(holders))}."
+    return Finding("missing_property", message, tuple(map(probes.sparql, has[:3])))
+
+# %% ../../nbs/query/14_checker.ipynb #77412fd2
+def _link(probes: Probes, triple: ir.Triple, name: ir.Iri, scope: _Scope) -> Finding | None:
+    subject, value = triple.subject, triple.object
+    if name.value not in probes.context.schema.properties:
+        if probes.holds(ir.Triple(_THING, name, _OTHER)) is False:
+            near = nearest(name.value, "properties", probes)
+            advice = f" Nearest in use: {probes.listing(near)}." if near else ""
+            message = f"No triple uses {probes.text(name)} as its property.{advice}"
+            return Finding("missing_property", message, tuple(map(probes.sparql, near)))
+    starts, ends = scope.typing(subject), scope.typing(value)
+    lacks = scope.is_judged(subject) and _never(probes, starts, ir.Triple(subject, name, _OTHER))
+    if lacks or (scope.is_judged(value) and _never(probes, ends, ir.Triple(_OTHER, name, value))):
+        turned = ir.Triple(value, name, subject)
+        if not isinstance(value, ir.Lit) and probes.holds(*starts, *ends, turned):
+            return Finding(
+                "reversed_property",
+                f"{probes.text(triple)} never matches, as {probes.text(name)} points the other "
+                f"way. Write {probes.text(turned)}.",
+                (probes.sparql(turned),),
             )
+    return _missing(probes, subject, name, starts) if lacks else None
 
-    def link(self, triple: ir.Triple, name: ir.Iri, scope: _Scope) -> Finding | None:
-        probes, subject, value = self.probes, triple.subject, triple.object
-        if name.value not in probes.context.schema.properties:
-            if probes.holds(ir.Triple(_THING, name, _OTHER)) is False:
-                near = nearest(name.value, "properties", probes)
-                advice = f" Nearest in use: {probes.listing(near)}." if near else ""
-                message = f"No triple uses {probes.text(name)} as its property.{advice}"
-                return Finding("missing_property", message, tuple(map(probes.sparql, near)))
-        starts, ends = scope.typing(subject), scope.typing(value)
-        lacks = scope.is_judged(subject) and self.never(starts, ir.Triple(subject, name, _OTHER))
-        if lacks or (scope.is_judged(value) and self.never(ends, ir.Triple(_OTHER, name, value))):
-            turned = ir.Triple(value, name, subject)
-            if not isinstance(value, ir.Lit) and probes.holds(*starts, *ends, turned):
-                return Finding(
-                    "reversed_property",
-                    f"{probes.text(triple)} never matches, as {probes.text(name)} points the other "
-                    f"way. Write {probes.text(turned)}.",
-                    (probes.sparql(turned),),
-                )
-        return self.missing(subject, name, starts) if lacks else None
-
-    def never(self, typing: list[ir.Triple], link: ir.Triple) -> bool:
-        return self.probes.holds(*typing, link) is False and bool(self.probes.holds(*typing))
-
-    def missing(self, subject: ir.Value, name: ir.Iri, typing: list[ir.Triple]) -> Finding:
-        probes, typed = self.probes, self.probes.context.typings[0]
-
-        def likeness(term: Term) -> float:
-            return fuzz.WRatio(local_name(term.value).lower(), local_name(name.value).lower())
-
-        has = probes.sample(_LINK, *typing, ir.Triple(subject, _LINK, _OTHER), limit=60)
-        has = sorted(
-            (term for term in has if term.value != typed.value), key=lambda t: (-likeness(t), t)
+# %% ../../nbs/query/14_checker.ipynb #800ba3f7
+def _instances(probes: Probes, triple: ir.Triple, name: ir.Iri) -> Iterator[Finding]:
+    schema = probes.context.schema
+    if name.value in schema.classes:
+        return
+    below = [iri(other) for other in schema.subclasses(name.value) if other in schema.classes]
+    if below and probes.holds(replace(triple, subject=_THING)) is False:
+        mended = replace(triple, predicate=probes.context.typings[1])
+        yield Finding(
+            "no_direct_instances",
+            f"{probes.text(name)} has no direct instances, but its subclasses have, such as "
+            f"{probes.listing(below[:4])}. Write {probes.text(mended)}.",
+            (probes.sparql(mended),),
         )
-        holders = probes.sample(
-            _LINK, ir.Triple(_THING, name, _OTHER), ir.Triple(_THING, typed, _LINK), limit=4
-        )
-        message = f"{probes.text(subject)} has no {probes.text(name)}."
-        if typing:
-            message = f"No {probes.text(typing[0].object)} has {probes.text(name)}."
-        if has:
-            message += f" It has {probes.listing(has[:8])}{' and more' * (len(has) > 8)}."
-        if holders:
-            message += f" {probes.text(name)} is found on {probes.listing(sorted(holders))}."
-        return Finding("missing_property", message, tuple(map(probes.sparql, has[:3])))
-
-# %% ../../nbs/query/14_checker.ipynb #e2649c9e
-MAX_FINDINGS = 8
 
 
+def _triple(probes: Probes, triple: ir.Triple, scope: _Scope) -> Iterator[Finding]:
+    path, value = triple.predicate, triple.object
+    if path == scope.typings[0]:
+        if isinstance(value, ir.Iri):
+            yield from _instances(probes, triple, value)
+    elif isinstance(path, ir.Iri):
+        if finding := _link(probes, triple, path, scope):
+            yield finding
+        elif isinstance(value, ir.Lit):
+            yield from check_literal(path, value, probes)
+
+
+def _patterns(probes: Probes, where: Sequence[ir.Pattern], outer: _Scope) -> Iterator[Finding]:
+    written = [pattern for pattern in where if isinstance(pattern, ir.Triple)]
+    triples = [step for triple in written for step in steps(triple, outer.names, outer.typings[1])]
+    triples = [triple for triple in triples if outer.unknown.isdisjoint(ir.walk(triple))]
+    scope = replace(outer, triples=(*triples, *outer.triples))
+    sources = {
+        triple.object: triple.predicate
+        for triple in scope.triples
+        if isinstance(triple.object, ir.Var) and not isinstance(triple.predicate, ir.Var)
+    }
+    for triple in triples:
+        yield from _triple(probes, triple, scope)
+    for pattern in where:
+        match pattern:
+            case ir.Filter(ir.Exists(inner)) | ir.Optional(inner) | ir.Minus(inner):
+                yield from _patterns(probes, inner, replace(scope, required=False))
+            case ir.Filter(condition):
+                for test in conjuncts(condition):
+                    yield from check_condition(test, sources, probes)
+            case ir.Group(inner):
+                yield from _patterns(probes, inner, scope)
+            case ir.Select(where=inner):
+                yield from _patterns(probes, inner, replace(scope, triples=()))
+            case ir.Union(branches):
+                for branch in branches:
+                    yield from _patterns(probes, branch, replace(scope, triples=(), required=False))
+
+# %% ../../nbs/query/14_checker.ipynb #578a4175
 def check(sparql: str, context: CheckContext, *, seconds: float = 3) -> list[Finding]:
     """Return the faults of any text as a query on a graph, probing for `seconds` at most."""
     try:
@@ -266,7 +266,8 @@ def check(sparql: str, context: CheckContext, *, seconds: float = 3) -> list[Fin
         findings += unknown.values()
         if query:
             # That an entity lacks something is an answer to a yes-or-no question, not a fault.
-            scope = _Scope(context.typings, required=isinstance(query, ir.Select))
-            findings += _Patterns(query, list(unknown), probes).check(query.where, scope)
+            required, reported = isinstance(query, ir.Select), frozenset(map(ir.Iri, unknown))
+            scope = _Scope(context.typings, new_variables(query), reported, required=required)
+            findings += _patterns(probes, query.where, scope)
             findings += check_oddities(query, probes)
     return list(dict.fromkeys(findings))[:MAX_FINDINGS]

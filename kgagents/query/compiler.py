@@ -15,23 +15,8 @@ from . import ir
 from .validation import COMPARISONS, validate
 
 # %% ../../nbs/query/03_compiler.ipynb #b14676e5
-_OR, _AND, _COMPARISON, _SUM, _PRODUCT, _UNARY, _ATOM = range(7)
-_BINDING = {"||": _OR, "&&": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT}
-_BINDING |= dict.fromkeys((*COMPARISONS, "IN", "NOT IN"), _COMPARISON)
-_PATH_BINDING = {"|": 0, "/": 1, "^": 2, "*": 3, "+": 3, "?": 3, "!": 4}
-_SPELLINGS = {
-    name.upper(): name
-    for name in ("isIRI", "isBlank", "isLiteral", "isNumeric", "sameTerm", "langMatches")
-}
-_SHORT_LINE = 72
-
-
-def _indent(text: str) -> str:
-    return "  " + text.replace("\n", "\n  ")
-
-
 class _Writer:
-    """Writes nodes, and notes which prefixes that took."""
+    """Writes terms, and notes which prefixes that took."""
 
     def __init__(self, prefixes: Prefixes) -> None:
         self.prefixes = prefixes
@@ -46,136 +31,170 @@ class _Writer:
             self.used.add(name.partition(":")[0])
         return text
 
-    def path(self, node: ir.Var | ir.Iri | ir.Path, within: int = 0) -> str:
-        if not isinstance(node, ir.Path):
-            return "a" if isinstance(node, ir.Iri) and node.value == TYPE else self.value(node)
-        binding = _PATH_BINDING[node.operator]
-        parts = [self.path(part, 0 if node.operator == "!" else binding + 1) for part in node.parts]
-        if node.operator == "!":
-            text = f"!({'|'.join(parts)})"
-        elif node.operator == "^":
-            text = f"^{parts[0]}"
+# %% ../../nbs/query/03_compiler.ipynb #aedf1d3f
+_PATH_BINDING = {"|": 0, "/": 1, "^": 2, "*": 3, "+": 3, "?": 3, "!": 4}
+
+
+def _path(writer: _Writer, node: ir.Var | ir.Iri | ir.Path, within: int = 0) -> str:
+    if not isinstance(node, ir.Path):
+        return "a" if isinstance(node, ir.Iri) and node.value == TYPE else writer.value(node)
+    binding = _PATH_BINDING[node.operator]
+    parts = [_path(writer, part, 0 if node.operator == "!" else binding + 1) for part in node.parts]
+    if node.operator == "!":
+        text = f"!({'|'.join(parts)})"
+    elif node.operator == "^":
+        text = f"^{parts[0]}"
+    else:
+        text = node.operator.join(parts) if node.operator in "/|" else parts[0] + node.operator
+    return f"({text})" if binding < within else text
+
+# %% ../../nbs/query/03_compiler.ipynb #e3be02f8
+_OR, _AND, _COMPARISON, _SUM, _PRODUCT, _UNARY, _ATOM = range(7)
+_BINDING = {"||": _OR, "&&": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT}
+_BINDING |= dict.fromkeys((*COMPARISONS, "IN", "NOT IN"), _COMPARISON)
+_SPELLINGS = {
+    name.upper(): name
+    for name in ("isIRI", "isBlank", "isLiteral", "isNumeric", "sameTerm", "langMatches")
+}
+
+
+def _expression(writer: _Writer, node: ir.Expression, within: int = _OR) -> str:
+    match node:
+        case ir.Call():
+            text, binding = _call(writer, node)
+            return f"({text})" if binding < within else text
+        case ir.Aggregate(function, argument, distinct, separator):
+            inside = _expression(writer, argument) if argument else "*"
+            if separator is not None:
+                inside += f"; SEPARATOR={string_text(separator)}"
+            return f"{function}({'DISTINCT ' * distinct}{inside})"
+        case ir.Exists(where, negated):
+            return f"{'NOT ' * negated}EXISTS {_block(writer, where)}"
+    text = writer.value(node)
+    return f"({text})" if within == _ATOM and text.startswith("-") else text
+
+
+def _call(writer: _Writer, node: ir.Call) -> tuple[str, int]:
+    name, arguments = node.name, node.arguments
+    if name in ("!", "-") and len(arguments) == 1:
+        return name + _expression(writer, arguments[0], _ATOM), _UNARY
+    if name not in _BINDING:
+        if name.startswith("xsd:"):
+            name = writer.value(ir.Iri(XSD + name.removeprefix("xsd:")))
+        inside = ", ".join(_expression(writer, part) for part in arguments)
+        return f"{_SPELLINGS.get(name, name)}({inside})", _ATOM
+    binding = _BINDING[name]
+    # Engines disagree on how `a - b - c` associates, so nested arithmetic keeps its brackets.
+    first = _expression(writer, arguments[0], binding + 1)
+    if name.endswith("IN"):
+        return (
+            f"{first} {name} ({', '.join(_expression(writer, part) for part in arguments[1:])})",
+            binding,
+        )
+    rest = [_expression(writer, argument, binding + 1) for argument in arguments[1:]]
+    return f" {name} ".join([first, *rest]), binding
+
+# %% ../../nbs/query/03_compiler.ipynb #0026633c
+_SHORT_LINE = 72
+
+
+def _indent(text: str) -> str:
+    return "  " + text.replace("\n", "\n  ")
+
+
+def _column(writer: _Writer, node: ir.Var | ir.Bind) -> str:
+    if isinstance(node, ir.Var):
+        return writer.value(node)
+    return f"({_expression(writer, node.expression)} AS {writer.value(node.variable)})"
+
+
+def _triples(writer: _Writer, triples: Sequence[ir.Triple]) -> str:
+    pairs = [
+        f"{_path(writer, triple.predicate)} {writer.value(triple.object)}" for triple in triples
+    ]
+    return f"{writer.value(triples[0].subject)} " + " ;\n    ".join(pairs) + " ."
+
+
+def _values(writer: _Writer, node: ir.Values) -> str:
+    names = " ".join(map(writer.value, node.variables))
+    rows = [" ".join(writer.value(c) if c else "UNDEF" for c in row) for row in node.rows]
+    if len(node.variables) != 1:
+        names, rows = f"({names})", [f"({row})" for row in rows]
+    short = sum(map(len, rows)) <= _SHORT_LINE
+    body = " ".join(["", *rows, ""]) if short else "\n".join(["", *map(_indent, rows), ""])
+    return f"VALUES {names} {{{body}}}"
+
+
+def _pattern(writer: _Writer, node: ir.Pattern) -> str:
+    match node:
+        case ir.Triple():
+            return _triples(writer, [node])
+        case ir.Filter(ir.Exists() as condition):
+            return f"FILTER {_expression(writer, condition)}"
+        case ir.Filter():
+            return f"FILTER({_expression(writer, node.condition)})"
+        case ir.Bind():
+            return f"BIND{_column(writer, node)}"
+        case ir.Values():
+            return _values(writer, node)
+        case ir.Union():
+            return "\nUNION\n".join(_block(writer, part) for part in node.branches)
+        case ir.Select():
+            return _block(writer, (node,))
+        case ir.Service(endpoint, where, silent):
+            return f"SERVICE {'SILENT ' * silent}{iri_text(endpoint.value)} {_block(writer, where)}"
+        case ir.InGraph(graph, where):
+            return f"GRAPH {writer.value(graph)} {_block(writer, where)}"
+        case ir.Group():
+            return _block(writer, node.where)
+    return f"{type(node).__name__.upper()} {_block(writer, node.where)}"
+
+# %% ../../nbs/query/03_compiler.ipynb #7058e077
+def _block(writer: _Writer, where: Sequence[ir.Pattern], *, spread: bool = False) -> str:
+    if len(where) == 1 and isinstance(where[0], ir.Select):
+        return f"{{\n{_indent(_query(writer, where[0]))}\n}}"
+    lines: list[str] = []
+    for subject, run in groupby(where, lambda p: isinstance(p, ir.Triple) and p.subject):
+        if subject:
+            lines.append(_triples(writer, [p for p in run if isinstance(p, ir.Triple)]))
         else:
-            text = node.operator.join(parts) if node.operator in "/|" else parts[0] + node.operator
-        return f"({text})" if binding < within else text
+            lines += [_pattern(writer, part) for part in run]
+    body = "\n".join(lines)
+    if not body:
+        return "{ }"
+    if not spread and "\n" not in body and len(body) <= _SHORT_LINE:
+        return f"{{ {body.removesuffix(' .')} }}"
+    return f"{{\n{_indent(body)}\n}}"
 
-    def expression(self, node: ir.Expression, within: int = _OR) -> str:
-        match node:
-            case ir.Call():
-                text, binding = self.call(node)
-                return f"({text})" if binding < within else text
-            case ir.Aggregate(function, argument, distinct, separator):
-                inside = self.expression(argument) if argument else "*"
-                if separator is not None:
-                    inside += f"; SEPARATOR={string_text(separator)}"
-                return f"{function}({'DISTINCT ' * distinct}{inside})"
-            case ir.Exists(where, negated):
-                return f"{'NOT ' * negated}EXISTS {self.block(where)}"
-        text = self.value(node)
-        return f"({text})" if within == _ATOM and text.startswith("-") else text
 
-    def call(self, node: ir.Call) -> tuple[str, int]:
-        name, arguments = node.name, node.arguments
-        if name in ("!", "-") and len(arguments) == 1:
-            return name + self.expression(arguments[0], _ATOM), _UNARY
-        if name not in _BINDING:
-            if name.startswith("xsd:"):
-                name = self.value(ir.Iri(XSD + name.removeprefix("xsd:")))
-            inside = ", ".join(map(self.expression, arguments))
-            return f"{_SPELLINGS.get(name, name)}({inside})", _ATOM
-        binding = _BINDING[name]
-        # Engines disagree on how `a - b - c` associates, so nested arithmetic keeps its brackets.
-        first = self.expression(arguments[0], binding + 1)
-        if name.endswith("IN"):
-            return f"{first} {name} ({', '.join(map(self.expression, arguments[1:]))})", binding
-        rest = [self.expression(argument, binding + 1) for argument in arguments[1:]]
-        return f" {name} ".join([first, *rest]), binding
+def _order(writer: _Writer, key: ir.Order) -> str:
+    text = _expression(writer, key.expression)
+    if key.descending:
+        return f"DESC({text})"
+    return text if isinstance(key.expression, ir.Var) else f"ASC({text})"
 
-    def column(self, node: ir.Var | ir.Bind) -> str:
-        if isinstance(node, ir.Var):
-            return self.value(node)
-        return f"({self.expression(node.expression)} AS {self.value(node.variable)})"
 
-    def triples(self, triples: Sequence[ir.Triple]) -> str:
-        pairs = [f"{self.path(triple.predicate)} {self.value(triple.object)}" for triple in triples]
-        return f"{self.value(triples[0].subject)} " + " ;\n    ".join(pairs) + " ."
+def _query(writer: _Writer, node: ir.Query) -> str:
+    where = _block(writer, node.where, spread=True)
+    if isinstance(node, ir.Ask):
+        return f"ASK {where}"
+    columns = " ".join(_column(writer, part) for part in node.columns) or "*"
+    clauses = {
+        "GROUP BY": " ".join(_column(writer, part) for part in node.group_by),
+        "HAVING": " ".join(f"({_expression(writer, condition)})" for condition in node.having),
+        "ORDER BY": " ".join(_order(writer, part) for part in node.order_by),
+        "LIMIT": "" if node.limit is None else f"{node.limit:d}",
+        "OFFSET": f"{node.offset:d}" if node.offset else "",
+    }
+    ending = "".join(f"\n{keyword} {text}" for keyword, text in clauses.items() if text)
+    return f"SELECT {'DISTINCT ' * node.distinct}{columns} WHERE {where}{ending}"
 
-    def values(self, node: ir.Values) -> str:
-        names = " ".join(map(self.value, node.variables))
-        rows = [" ".join(self.value(c) if c else "UNDEF" for c in row) for row in node.rows]
-        if len(node.variables) != 1:
-            names, rows = f"({names})", [f"({row})" for row in rows]
-        short = sum(map(len, rows)) <= _SHORT_LINE
-        body = " ".join(["", *rows, ""]) if short else "\n".join(["", *map(_indent, rows), ""])
-        return f"VALUES {names} {{{body}}}"
-
-    def pattern(self, node: ir.Pattern) -> str:
-        match node:
-            case ir.Triple():
-                return self.triples([node])
-            case ir.Filter(ir.Exists() as condition):
-                return f"FILTER {self.expression(condition)}"
-            case ir.Filter():
-                return f"FILTER({self.expression(node.condition)})"
-            case ir.Bind():
-                return f"BIND{self.column(node)}"
-            case ir.Values():
-                return self.values(node)
-            case ir.Union():
-                return "\nUNION\n".join(map(self.block, node.branches))
-            case ir.Select():
-                return self.block((node,))
-            case ir.Service(endpoint, where, silent):
-                return f"SERVICE {'SILENT ' * silent}{iri_text(endpoint.value)} {self.block(where)}"
-            case ir.InGraph(graph, where):
-                return f"GRAPH {self.value(graph)} {self.block(where)}"
-            case ir.Group():
-                return self.block(node.where)
-        return f"{type(node).__name__.upper()} {self.block(node.where)}"
-
-    def block(self, where: Sequence[ir.Pattern], *, spread: bool = False) -> str:
-        if len(where) == 1 and isinstance(where[0], ir.Select):
-            return f"{{\n{_indent(self.query(where[0]))}\n}}"
-        lines: list[str] = []
-        for subject, run in groupby(where, lambda p: isinstance(p, ir.Triple) and p.subject):
-            if subject:
-                lines.append(self.triples([p for p in run if isinstance(p, ir.Triple)]))
-            else:
-                lines += map(self.pattern, run)
-        body = "\n".join(lines)
-        if not body:
-            return "{ }"
-        if not spread and "\n" not in body and len(body) <= _SHORT_LINE:
-            return f"{{ {body.removesuffix(' .')} }}"
-        return f"{{\n{_indent(body)}\n}}"
-
-    def query(self, node: ir.Query) -> str:
-        where = self.block(node.where, spread=True)
-        if isinstance(node, ir.Ask):
-            return f"ASK {where}"
-        columns = " ".join(map(self.column, node.columns)) or "*"
-        clauses = {
-            "GROUP BY": " ".join(map(self.column, node.group_by)),
-            "HAVING": " ".join(f"({self.expression(condition)})" for condition in node.having),
-            "ORDER BY": " ".join(map(self.order, node.order_by)),
-            "LIMIT": "" if node.limit is None else f"{node.limit:d}",
-            "OFFSET": f"{node.offset:d}" if node.offset else "",
-        }
-        ending = "".join(f"\n{keyword} {text}" for keyword, text in clauses.items() if text)
-        return f"SELECT {'DISTINCT ' * node.distinct}{columns} WHERE {where}{ending}"
-
-    def order(self, key: ir.Order) -> str:
-        text = self.expression(key.expression)
-        if key.descending:
-            return f"DESC({text})"
-        return text if isinstance(key.expression, ir.Var) else f"ASC({text})"
-
-# %% ../../nbs/query/03_compiler.ipynb #87c42e19
+# %% ../../nbs/query/03_compiler.ipynb #83fa07d6
 def compile_query(query: ir.Query, prefixes: Prefixes) -> str:
     """Return self-contained SPARQL 1.1, or raise `QueryError` if the query is not valid."""
     validate(query)
     writer = _Writer(prefixes)
-    body = writer.query(query)
+    body = _query(writer, query)
     return (
         "".join(f"PREFIX {n}: {iri_text(prefixes.namespaces[n])}\n" for n in sorted(writer.used))
         + body
@@ -186,7 +205,7 @@ def fragment_text(node: ir.Pattern | ir.Expression, prefixes: Prefixes) -> str:
     """Return one pattern or expression on one line, to quote in a message."""
     writer = _Writer(prefixes)
     if isinstance(node, ir.Var | ir.Iri | ir.Lit | ir.Call | ir.Aggregate | ir.Exists):
-        text = writer.expression(node)
+        text = _expression(writer, node)
     else:
-        text = writer.pattern(node).removesuffix(" .")
+        text = _pattern(writer, node).removesuffix(" .")
     return " ".join(line.strip() for line in text.split("\n"))

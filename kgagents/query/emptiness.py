@@ -52,142 +52,155 @@ def _ordered(
     tests = (pattern.condition for pattern in where if isinstance(pattern, ir.Filter))
     return ordered + [ir.Filter(part) for test in tests for part in conjuncts(test)]
 
-# %% ../../nbs/query/15_emptiness.ipynb #afb240c3
-class _Search:
-    def __init__(self, query: ir.Query, probes: Probes) -> None:
-        self.probes, self.names = probes, new_variables(query)
+# %% ../../nbs/query/15_emptiness.ipynb #922d0b85
+def _similar(
+    probes: Probes, value: ir.Expression, wanted: ir.Node, where: list[ir.Pattern]
+) -> list[Term]:
+    """Return the values that contain a literal's text, whatever the case."""
+    if not isinstance(wanted, ir.Lit) or not wanted.value:
+        return []
+    test = ir.call("CONTAINS", ir.call("LCASE", ir.call("STR", value)), wanted.value.lower())
+    return probes.sample(value, *where, ir.Filter(test), limit=3)
 
-    def query(self, query: ir.Query) -> Finding | None:
-        matches = self.probes.holds(*query.where)
-        if matches is False:
-            return self.where([], query.where)
-        return self.modifiers(query) if matches and isinstance(query, ir.Select) else None
 
-    def where(self, given: list[ir.Pattern], where: Sequence[ir.Pattern]) -> Finding | None:
-        patterns = _ordered(where, self.names, self.probes.context)
+def _values(
+    probes: Probes, name: ir.Var, where: list[ir.Pattern], wanted: ir.Node | None = None
+) -> str:
+    found = _similar(probes, name, wanted or name, where) + probes.sample(name, *where)
+    listing = probes.listing(list(dict.fromkeys(found))[:6])
+    return f" Values of {probes.text(name)} include {listing}." if found else ""
 
-        def holds(size: int) -> bool | None:
-            return self.probes.holds(*given, *patterns[:size])
 
-        size = bisect_left(range(len(patterns) + 1), True, 1, key=lambda n: holds(n) is False)
-        if size > len(patterns) or (size > 1 and not holds(size - 1)):
-            return None
-        return self.culprit([*given, *patterns[: size - 1]], patterns[size - 1])
+def _range(
+    probes: Probes, shown: ir.Expression, value: ir.Expression, where: list[ir.Pattern]
+) -> str:
+    least = ir.Bind(ir.Aggregate("MIN", value), ir.Var("_least"))
+    most = ir.Bind(ir.Aggregate("MAX", value), ir.Var("_most"))
+    result = probes.run(ir.Select((least, most), tuple(where)))
+    rows = result.rows[:1] if result else ()
+    ends = [probes.text(t) for row in rows for t in row if t and t.kind != "blank"]
+    if len(ends) < 2:
+        return ""
+    extent = f"is {ends[0]}" if ends[0] == ends[1] else f"runs from {ends[0]} to {ends[1]}"
+    return f" There, {probes.text(shown)} {extent}."
 
-    def culprit(self, before: list[ir.Pattern], pattern: ir.Pattern) -> Finding | None:
-        probes = self.probes
-        opening = "The patterns match until" if before else "Nothing matches"
-        opening += f" {probes.text(pattern)}" + " is added" * bool(before) + "."
-        match pattern:
-            case ir.Triple():
-                return self.triple(before, pattern, opening)
-            case ir.Filter(ir.Exists(inner, False)) | ir.Group(inner):
-                if inside := self.where(before, inner):
-                    return inside
-            case ir.Filter(ir.Exists()) | ir.Minus():
-                return Finding("empty_filter", f"{probes.text(pattern)} removes every match.")
-            case ir.Filter(condition):
-                message = f"{probes.text(pattern)} removes every match."
-                return Finding("empty_filter", message + self.tested(condition, before))
-            case ir.Union(branches):
-                reasons = filter(None, (self.where(before, branch) for branch in branches[:3]))
-                message = " ".join(reason.message for reason in reasons)
-                return Finding(
-                    "empty_pattern", f"No branch of the UNION matches. {message}".strip()
-                )
-            case ir.Select() if probes.holds(pattern) is False:
-                if inside := self.query(pattern):
-                    return replace(inside, message=f"A subquery is empty. {inside.message}")
-            case ir.Values((name,)) if name in ir.bound_variables(*before):
-                opening += self.values(name, before)
-        return Finding("empty_pattern", opening)
 
-    def triple(self, before: list[ir.Pattern], triple: ir.Triple, opening: str) -> Finding:
-        probes, subject, value = self.probes, triple.subject, triple.object
-        bound = ir.bound_variables(*before)
-        found: list[Term] = []
-        if value in bound and subject in bound:
-            found = probes.sample(_LINK, *before, replace(triple, predicate=_LINK))
-            lead = f"{probes.text(subject)} is linked to {probes.text(value)} by"
-        if not found and (value in bound or not isinstance(value, ir.Var)):
-            opened = [*before, replace(triple, object=_VALUE)]
-            found = self.similar(_VALUE, value, opened) + probes.sample(_VALUE, *opened)
-            found, lead = list(dict.fromkeys(found))[:6], "Values that occur there include"
-        if not found and (subject in bound or not isinstance(subject, ir.Var)):
-            found = probes.sample(_LINK, *before, ir.Triple(subject, _LINK, _VALUE), limit=12)
-            lead = f"There, {probes.text(subject)} has"
-        if not found and (value in bound or isinstance(value, ir.Iri)):
-            found = probes.sample(_LINK, *before, ir.Triple(_VALUE, _LINK, value), limit=12)
-            lead = f"There, {probes.text(value)} is the value of"
-        message = f"{opening} {lead} {probes.listing(found)}." if found else opening
-        return Finding("empty_pattern", message, tuple(map(probes.sparql, found)))
+def _tested(probes: Probes, test: ir.Expression, before: list[ir.Pattern]) -> str:
+    """Say what values a condition was put to."""
+    bound = ir.bound_variables(*before)
+    names = [name for name in ir.variables(test) if name in bound][:2]
+    if isinstance(test, ir.Call) and test.name in ("<", "<=", ">", ">="):
+        sides = [side for side in test.arguments if ir.variables(side)]
+        sampled = (probes.sample(side, *before) for side in sides)
+        if any(found and all(term.kind == "iri" for term in found) for found in sampled):
+            return f" `{test.name}` does not compare IRIs: put `STR(…)` around each side."
+        if ranges := "".join(_range(probes, side, side, before) for side in sides):
+            return ranges
+    wanted = next((node for node in ir.walk(test) if isinstance(node, ir.Lit)), test)
+    return "".join(_values(probes, name, before, wanted) for name in names)
 
-    def similar(self, value: ir.Expression, wanted: ir.Node, where: list[ir.Pattern]) -> list[Term]:
-        """Return the values that contain a literal's text, whatever the case."""
-        if not isinstance(wanted, ir.Lit) or not wanted.value:
-            return []
-        test = ir.call("CONTAINS", ir.call("LCASE", ir.call("STR", value)), wanted.value.lower())
-        return self.probes.sample(value, *where, ir.Filter(test), limit=3)
+# %% ../../nbs/query/15_emptiness.ipynb #9f89726b
+def _triple(probes: Probes, before: list[ir.Pattern], triple: ir.Triple, opening: str) -> Finding:
+    subject, value = triple.subject, triple.object
+    bound = ir.bound_variables(*before)
+    found: list[Term] = []
+    if value in bound and subject in bound:
+        found = probes.sample(_LINK, *before, replace(triple, predicate=_LINK))
+        lead = f"{probes.text(subject)} is linked to {probes.text(value)} by"
+    if not found and (value in bound or not isinstance(value, ir.Var)):
+        opened = [*before, replace(triple, object=_VALUE)]
+        found = _similar(probes, _VALUE, value, opened) + probes.sample(_VALUE, *opened)
+        found, lead = list(dict.fromkeys(found))[:6], "Values that occur there include"
+    if not found and (subject in bound or not isinstance(subject, ir.Var)):
+        found = probes.sample(_LINK, *before, ir.Triple(subject, _LINK, _VALUE), limit=12)
+        lead = f"There, {probes.text(subject)} has"
+    if not found and (value in bound or isinstance(value, ir.Iri)):
+        found = probes.sample(_LINK, *before, ir.Triple(_VALUE, _LINK, value), limit=12)
+        lead = f"There, {probes.text(value)} is the value of"
+    message = f"{opening} {lead} {probes.listing(found)}." if found else opening
+    return Finding("empty_pattern", message, tuple(map(probes.sparql, found)))
 
-    def tested(self, test: ir.Expression, before: list[ir.Pattern]) -> str:
-        """Say what values a condition was put to."""
-        bound = ir.bound_variables(*before)
-        names = [name for name in ir.variables(test) if name in bound][:2]
-        if isinstance(test, ir.Call) and test.name in ("<", "<=", ">", ">="):
-            sides = [side for side in test.arguments if ir.variables(side)]
-            sampled = (self.probes.sample(side, *before) for side in sides)
-            if any(found and all(term.kind == "iri" for term in found) for found in sampled):
-                return f" `{test.name}` does not compare IRIs: put `STR(…)` around each side."
-            if ranges := "".join(self.range(side, side, before) for side in sides):
-                return ranges
-        wanted = next((node for node in ir.walk(test) if isinstance(node, ir.Lit)), test)
-        return "".join(self.values(name, before, wanted) for name in names)
+# %% ../../nbs/query/15_emptiness.ipynb #2734d3b1
+def _first_empty(
+    probes: Probes, names: Iterator[ir.Var], given: list[ir.Pattern], where: Sequence[ir.Pattern]
+) -> Finding | None:
+    patterns = _ordered(where, names, probes.context)
 
-    def values(self, name: ir.Var, where: list[ir.Pattern], wanted: ir.Node | None = None) -> str:
-        found = self.similar(name, wanted or name, where) + self.probes.sample(name, *where)
-        listing = self.probes.listing(list(dict.fromkeys(found))[:6])
-        return f" Values of {self.probes.text(name)} include {listing}." if found else ""
+    def holds(size: int) -> bool | None:
+        return probes.holds(*given, *patterns[:size])
 
-    def range(self, shown: ir.Expression, value: ir.Expression, where: list[ir.Pattern]) -> str:
-        least = ir.Bind(ir.Aggregate("MIN", value), ir.Var("_least"))
-        most = ir.Bind(ir.Aggregate("MAX", value), ir.Var("_most"))
-        result = self.probes.run(ir.Select((least, most), tuple(where)))
-        rows = result.rows[:1] if result else ()
-        ends = [self.probes.text(t) for row in rows for t in row if t and t.kind != "blank"]
-        if len(ends) < 2:
-            return ""
-        extent = f"is {ends[0]}" if ends[0] == ends[1] else f"runs from {ends[0]} to {ends[1]}"
-        return f" There, {self.probes.text(shown)} {extent}."
-
-    def modifiers(self, query: ir.Select) -> Finding | None:
-        """Explain a query whose patterns do match."""
-        probes, whole = self.probes, replace(query, order_by=(), limit=None, offset=0)
-        if query.limit == 0:
-            return Finding("empty_slice", "The patterns match, but `LIMIT 0` keeps no row.")
-        tests = [part for test in query.having for part in conjuncts(test)]
-        for size, test in enumerate(tests, 1):
-            if probes.holds(replace(whole, having=tuple(tests[:size]))) is False:
-                message = f"The patterns match, but no group passes HAVING {probes.text(test)}."
-                for part in ir.walk(test):
-                    if isinstance(part, ir.Aggregate):
-                        column, kept = ir.Bind(part, _VALUE), tuple(tests[: size - 1])
-                        groups = replace(whole, columns=(column,), having=kept)
-                        message += self.range(part, _VALUE, [groups])
-                return Finding("empty_having", message)
-        if query.offset:
-            first = replace(whole, limit=query.offset + 1)
-            result = probes.run(ir.Select((ir.Bind(ir.Aggregate("COUNT"), _VALUE),), (first,)))
-            rows = next((term.value for term in result.column()), "") if result else ""
-            if rows.isdecimal() and int(rows) <= query.offset:
-                return Finding("empty_slice", f"`OFFSET {query.offset}` skips all {rows} rows.")
-        for part in ir.walk(*query.columns):
-            if isinstance(part, ir.Aggregate) and isinstance(name := part.argument, ir.Var):
-                if probes.holds(*query.where, ir.Filter(ir.call("BOUND", name))) is False:
-                    message = f"The patterns match, but {probes.text(name)} never has a value."
-                    return Finding("empty_pattern", message)
+    size = bisect_left(range(len(patterns) + 1), True, 1, key=lambda n: holds(n) is False)
+    if size > len(patterns) or (size > 1 and not holds(size - 1)):
         return None
+    return _culprit(probes, names, [*given, *patterns[: size - 1]], patterns[size - 1])
 
-# %% ../../nbs/query/15_emptiness.ipynb #d2275c1a
+
+def _culprit(
+    probes: Probes, names: Iterator[ir.Var], before: list[ir.Pattern], pattern: ir.Pattern
+) -> Finding | None:
+    opening = "The patterns match until" if before else "Nothing matches"
+    opening += f" {probes.text(pattern)}" + " is added" * bool(before) + "."
+    match pattern:
+        case ir.Triple():
+            return _triple(probes, before, pattern, opening)
+        case ir.Filter(ir.Exists(inner, False)) | ir.Group(inner):
+            if inside := _first_empty(probes, names, before, inner):
+                return inside
+        case ir.Filter(ir.Exists()) | ir.Minus():
+            return Finding("empty_filter", f"{probes.text(pattern)} removes every match.")
+        case ir.Filter(condition):
+            message = f"{probes.text(pattern)} removes every match."
+            return Finding("empty_filter", message + _tested(probes, condition, before))
+        case ir.Union(branches):
+            reasons = filter(
+                None, (_first_empty(probes, names, before, branch) for branch in branches[:3])
+            )
+            message = " ".join(reason.message for reason in reasons)
+            return Finding("empty_pattern", f"No branch of the UNION matches. {message}".strip())
+        case ir.Select() if probes.holds(pattern) is False:
+            if inside := _explained(probes, names, pattern):
+                return replace(inside, message=f"A subquery is empty. {inside.message}")
+        case ir.Values((name,)) if name in ir.bound_variables(*before):
+            opening += _values(probes, name, before)
+    return Finding("empty_pattern", opening)
+
+# %% ../../nbs/query/15_emptiness.ipynb #9cc2ead9
+def _modifiers(probes: Probes, query: ir.Select) -> Finding | None:
+    """Explain a query whose patterns do match."""
+    whole = replace(query, order_by=(), limit=None, offset=0)
+    if query.limit == 0:
+        return Finding("empty_slice", "The patterns match, but `LIMIT 0` keeps no row.")
+    tests = [part for test in query.having for part in conjuncts(test)]
+    for size, test in enumerate(tests, 1):
+        if probes.holds(replace(whole, having=tuple(tests[:size]))) is False:
+            message = f"The patterns match, but no group passes HAVING {probes.text(test)}."
+            for part in ir.walk(test):
+                if isinstance(part, ir.Aggregate):
+                    column, kept = ir.Bind(part, _VALUE), tuple(tests[: size - 1])
+                    groups = replace(whole, columns=(column,), having=kept)
+                    message += _range(probes, part, _VALUE, [groups])
+            return Finding("empty_having", message)
+    if query.offset:
+        first = replace(whole, limit=query.offset + 1)
+        result = probes.run(ir.Select((ir.Bind(ir.Aggregate("COUNT"), _VALUE),), (first,)))
+        rows = next((term.value for term in result.column()), "") if result else ""
+        if rows.isdecimal() and int(rows) <= query.offset:
+            return Finding("empty_slice", f"`OFFSET {query.offset}` skips all {rows} rows.")
+    for part in ir.walk(*query.columns):
+        if isinstance(part, ir.Aggregate) and isinstance(name := part.argument, ir.Var):
+            if probes.holds(*query.where, ir.Filter(ir.call("BOUND", name))) is False:
+                message = f"The patterns match, but {probes.text(name)} never has a value."
+                return Finding("empty_pattern", message)
+    return None
+
+
+def _explained(probes: Probes, names: Iterator[ir.Var], query: ir.Query) -> Finding | None:
+    matches = probes.holds(*query.where)
+    if matches is False:
+        return _first_empty(probes, names, [], query.where)
+    return _modifiers(probes, query) if matches and isinstance(query, ir.Select) else None
+
+# %% ../../nbs/query/15_emptiness.ipynb #3499b2a5
 def explain_empty(sparql: str, context: CheckContext, *, seconds: float = 4) -> Finding | None:
     """Return why a query gives no rows, a count of 0 or a no; `None` if it cannot be told.
 
@@ -197,4 +210,6 @@ def explain_empty(sparql: str, context: CheckContext, *, seconds: float = 4) -> 
         query = parse_query(sparql, any_form=True)
     except QueryError:
         return None
-    return None if has_service(query) else _Search(query, Probes(context, seconds)).query(query)
+    if has_service(query):
+        return None
+    return _explained(Probes(context, seconds), new_variables(query), query)

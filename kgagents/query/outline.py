@@ -9,6 +9,7 @@ __all__ = ['INSTANCE_OF', 'steps', 'conjuncts', 'new_variables', 'is_scalar', 'o
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count, pairwise
 
 from ..graph.terms import SUBCLASS, TYPE
@@ -52,80 +53,87 @@ def is_scalar(pattern: ir.Pattern) -> bool:
     """Return whether a pattern is a subquery that gives one row of aggregates."""
     return isinstance(pattern, ir.Select) and ir.is_grouped(pattern) and not pattern.group_by
 
-# %% ../../nbs/query/07_outline.ipynb #e2363a5f
-def outline(query: ir.Query) -> ir.Query:
-    """Return a query that asks the same in fewer kinds of pattern; subqueries stay as they are."""
-    return replace(query, where=_Outliner(query).where(query.where))
+# %% ../../nbs/query/07_outline.ipynb #3e61df0b
+class _Source:
+    """What rewriting a part needs to know of the whole query: free names, and each one's uses."""
 
-
-class _Outliner:
     def __init__(self, query: ir.Query) -> None:
         self.names = new_variables(query)
         self.uses = Counter(node for node in ir.walk(query) if isinstance(node, ir.Var))
 
-    def where(self, where: Sequence[ir.Pattern]) -> tuple[ir.Pattern, ...]:
-        found: list[ir.Pattern] = []
-        for pattern in where:
-            if not isinstance(pattern, ir.Minus):
-                found += self.pattern(pattern)
-            elif {*ir.bound_variables(*pattern.where)} & {*ir.bound_variables(*found)}:
-                found.append(ir.not_exists(*self.where(pattern.where)))
-        for position, pattern in enumerate(found):
-            if isinstance(pattern, ir.Select) and is_scalar(pattern):
-                others = ir.bound_variables(*found[:position], *found[position + 1 :])
-                found[position], *tests = self.joined_back(pattern, others)
-                found += tests
-        return tuple(dict.fromkeys(self.negations(found)))
 
-    def pattern(self, pattern: ir.Pattern) -> Sequence[ir.Pattern]:
-        match pattern:
-            case ir.Triple():
-                return steps(pattern, self.names)
-            case ir.Group(where) | ir.Service(where=where) | ir.Union((where,)):
-                return self.where(where)
-            case ir.Optional() | ir.InGraph():
-                return [replace(pattern, where=self.where(pattern.where))]
-            case ir.Union(branches):
-                return [ir.Union(tuple(map(self.where, branches)))]
-            case ir.Filter(condition):
-                return [ir.Filter(self.condition(part)) for part in conjuncts(condition)]
-            case ir.Values((variable,), rows) if all(row and row[0] for row in rows):
-                return [ir.Filter(ir.call("IN", variable, *(row[0] for row in rows if row[0])))]
-            case ir.Values(names, rows):
-                pairs = (zip(names, row, strict=False) for row in rows)
-                tests = (ir.call("&&", *(ir.call("=", n, c) for n, c in p if c)) for p in pairs)
-                return [ir.Filter(ir.call("||", *tests))]
-        return [pattern]
+def _where(source: _Source, where: Sequence[ir.Pattern]) -> tuple[ir.Pattern, ...]:
+    found: list[ir.Pattern] = []
+    for pattern in where:
+        if not isinstance(pattern, ir.Minus):
+            found += _pattern(source, pattern)
+        elif {*ir.bound_variables(*pattern.where)} & {*ir.bound_variables(*found)}:
+            found.append(ir.not_exists(*_where(source, pattern.where)))
+    for position, pattern in enumerate(found):
+        if isinstance(pattern, ir.Select) and is_scalar(pattern):
+            others = ir.bound_variables(*found[:position], *found[position + 1 :])
+            found[position], *tests = _joined_back(source, pattern, others)
+            found += tests
+    return tuple(dict.fromkeys(_negations(source, found)))
 
-    def condition(self, condition: ir.Expression) -> ir.Expression:
-        match condition:
-            case ir.Call("!", (ir.Exists(where, negated),)):
-                return ir.Exists(self.where(where), not negated)
-            case ir.Exists(where, negated):
-                return ir.Exists(self.where(where), negated)
-            case ir.Call(name, arguments):
-                return ir.Call(name, tuple(map(self.condition, arguments)))
-        return condition
 
-    def joined_back(self, query: ir.Select, others: list[ir.Var]) -> list[ir.Pattern]:
-        """Turn a join on an aggregate into a test of equality with it."""
-        columns, tests = list(query.columns), []
-        for position, column in enumerate(columns):
-            if isinstance(column, ir.Bind) and column.variable in others:
-                columns[position] = ir.Bind(column.expression, name := next(self.names))
-                tests.append(ir.Filter(ir.call("=", column.variable, name)))
-        return [replace(query, columns=tuple(columns)), *tests]
+def _pattern(source: _Source, pattern: ir.Pattern) -> Sequence[ir.Pattern]:
+    match pattern:
+        case ir.Triple():
+            return steps(pattern, source.names)
+        case ir.Group(where) | ir.Service(where=where) | ir.Union((where,)):
+            return _where(source, where)
+        case ir.Optional() | ir.InGraph():
+            return [replace(pattern, where=_where(source, pattern.where))]
+        case ir.Union(branches):
+            return [ir.Union(tuple(map(partial(_where, source), branches)))]
+        case ir.Filter(condition):
+            return [ir.Filter(_condition(source, part)) for part in conjuncts(condition)]
+        case ir.Values((variable,), rows) if all(row and row[0] for row in rows):
+            return [ir.Filter(ir.call("IN", variable, *(row[0] for row in rows if row[0])))]
+        case ir.Values(names, rows):
+            pairs = (zip(names, row, strict=False) for row in rows)
+            tests = (ir.call("&&", *(ir.call("=", n, c) for n, c in p if c)) for p in pairs)
+            return [ir.Filter(ir.call("||", *tests))]
+    return [pattern]
 
-    def negations(self, where: list[ir.Pattern]) -> list[ir.Pattern]:
-        """Turn an OPTIONAL whose only use is `!BOUND` into NOT EXISTS."""
-        for optional in [pattern for pattern in where if isinstance(pattern, ir.Optional)]:
-            outside = ir.bound_variables(*(other for other in where if other is not optional))
-            own = [name for name in ir.bound_variables(optional) if name not in outside]
-            inside = Counter(ir.walk(optional))
-            used = [name for name in own if self.uses[name] > inside[name]]
-            if len(used) == 1 and self.uses[used[0]] == inside[used[0]] + 1:
-                test = ir.Filter(ir.call("!", ir.call("BOUND", used[0])))
-                if test in where:
-                    where.remove(test)
-                    where[where.index(optional)] = ir.not_exists(*optional.where)
-        return where
+
+def _condition(source: _Source, condition: ir.Expression) -> ir.Expression:
+    match condition:
+        case ir.Call("!", (ir.Exists(where, negated),)):
+            return ir.Exists(_where(source, where), not negated)
+        case ir.Exists(where, negated):
+            return ir.Exists(_where(source, where), negated)
+        case ir.Call(name, arguments):
+            return ir.Call(name, tuple(map(partial(_condition, source), arguments)))
+    return condition
+
+# %% ../../nbs/query/07_outline.ipynb #89f90154
+def _joined_back(source: _Source, query: ir.Select, others: list[ir.Var]) -> list[ir.Pattern]:
+    """Turn a join on an aggregate into a test of equality with it."""
+    columns, tests = list(query.columns), []
+    for position, column in enumerate(columns):
+        if isinstance(column, ir.Bind) and column.variable in others:
+            columns[position] = ir.Bind(column.expression, name := next(source.names))
+            tests.append(ir.Filter(ir.call("=", column.variable, name)))
+    return [replace(query, columns=tuple(columns)), *tests]
+
+
+def _negations(source: _Source, where: list[ir.Pattern]) -> list[ir.Pattern]:
+    """Turn an OPTIONAL whose only use is `!BOUND` into NOT EXISTS."""
+    for optional in [pattern for pattern in where if isinstance(pattern, ir.Optional)]:
+        outside = ir.bound_variables(*(other for other in where if other is not optional))
+        own = [name for name in ir.bound_variables(optional) if name not in outside]
+        inside = Counter(ir.walk(optional))
+        used = [name for name in own if source.uses[name] > inside[name]]
+        if len(used) == 1 and source.uses[used[0]] == inside[used[0]] + 1:
+            test = ir.Filter(ir.call("!", ir.call("BOUND", used[0])))
+            if test in where:
+                where.remove(test)
+                where[where.index(optional)] = ir.not_exists(*optional.where)
+    return where
+
+# %% ../../nbs/query/07_outline.ipynb #5a4a5837
+def outline(query: ir.Query) -> ir.Query:
+    """Return a query that asks the same in fewer kinds of pattern; subqueries stay as they are."""
+    return replace(query, where=_where(_Source(query), query.where))

@@ -8,7 +8,7 @@ __all__ = ['MAX_PARSED_TOKENS', 'UnsupportedQuery', 'parse_query', 'parsed_as_wr
 # %% ../../nbs/query/05_parsing.ipynb #506cbdbd
 import re
 import threading
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from typing import Any, TypeAlias, cast
 from urllib.parse import urljoin
@@ -38,7 +38,7 @@ class UnsupportedQuery(QueryError):
 def _unsupported(what: str) -> QueryError:
     return UnsupportedQuery(f"The query uses {what}, which cannot be analysed.")
 
-
+# %% ../../nbs/query/05_parsing.ipynb #3caa6893
 class _Terms:
     """Converts terms and paths under one query's declarations."""
 
@@ -97,138 +97,144 @@ class _Terms:
                 raise _unsupported("an empty or inverse negated path")
         return self.iri(tree)
 
-# %% ../../nbs/query/05_parsing.ipynb #3caa6893
-class _Converter(_Terms):
-    """Converts expressions, patterns and queries."""
+# %% ../../nbs/query/05_parsing.ipynb #45190380
+def _listed(tree: _Tree) -> list[_Tree]:
+    return [] if isinstance(tree, str) else list(tree)  # rdflib gives `()` as rdf:nil
 
-    def expression(self, tree: _Tree) -> ir.Expression:
-        name = getattr(tree, "name", "")
-        if name in _CHAINS:
-            parts = tuple(map(self.expression, [tree.expr, *(tree.other or ())]))
-            return parts[0] if len(parts) == 1 else ir.Call(_CHAINS[name], parts)
-        if name in ("AdditiveExpression", "MultiplicativeExpression"):
-            result = self.expression(tree.expr)
-            for operator, other in zip(tree.op or (), tree.other or (), strict=True):
-                result = ir.Call(operator, (result, self.expression(other)))
-            return result
-        if name == "RelationalExpression" and tree.op:
-            others = self.listed(tree.other) if tree.op.endswith("IN") else [tree.other]
-            return ir.Call(tree.op, tuple(map(self.expression, [tree.expr, *others])))
-        if name in ("RelationalExpression", "UnaryPlus"):
-            return self.expression(tree.expr)
-        if name in ("UnaryNot", "UnaryMinus"):
-            return ir.Call("!" if name == "UnaryNot" else "-", (self.expression(tree.expr),))
-        if name == "Function":
-            function = self.iri(tree.iri).value.replace(XSD, "xsd:")
-            return ir.Call(function, tuple(map(self.expression, tree.expr or ())))
-        return self.built_in(tree) if "_" in name else self.value(tree)
 
-    def listed(self, tree: _Tree) -> list[_Tree]:
-        return [] if isinstance(tree, str) else list(tree)  # rdflib gives `()` as rdf:nil
+def _expression(terms: _Terms, tree: _Tree) -> ir.Expression:
+    name = getattr(tree, "name", "")
+    if name in _CHAINS:
+        parts = tuple(map(partial(_expression, terms), [tree.expr, *(tree.other or ())]))
+        return parts[0] if len(parts) == 1 else ir.Call(_CHAINS[name], parts)
+    if name in ("AdditiveExpression", "MultiplicativeExpression"):
+        result = _expression(terms, tree.expr)
+        for operator, other in zip(tree.op or (), tree.other or (), strict=True):
+            result = ir.Call(operator, (result, _expression(terms, other)))
+        return result
+    if name == "RelationalExpression" and tree.op:
+        others = _listed(tree.other) if tree.op.endswith("IN") else [tree.other]
+        return ir.Call(tree.op, tuple(map(partial(_expression, terms), [tree.expr, *others])))
+    if name in ("RelationalExpression", "UnaryPlus"):
+        return _expression(terms, tree.expr)
+    if name in ("UnaryNot", "UnaryMinus"):
+        return ir.Call("!" if name == "UnaryNot" else "-", (_expression(terms, tree.expr),))
+    if name == "Function":
+        function = terms.iri(tree.iri).value.replace(XSD, "xsd:")
+        return ir.Call(function, tuple(map(partial(_expression, terms), tree.expr or ())))
+    return _built_in(terms, tree) if "_" in name else terms.value(tree)
 
-    def built_in(self, tree: _Tree) -> ir.Expression:
-        family, _, name = tree.name.upper().partition("_")
-        name = _ALIASES.get(name, name)
-        if family == "AGGREGATE":
-            argument = None if tree.vars == "*" else self.expression(tree.vars)
-            separator = None if tree.separator is None else str(tree.separator)
-            return ir.Aggregate(
-                cast(ir.AggregateFunction, name), argument, bool(tree.distinct), separator
-            )
-        if name.endswith("EXISTS"):
-            return ir.Exists(self.where(tree.graph), negated=name == "NOTEXISTS")
-        arguments = self.listed(tree.arg) if name in ("CONCAT", "COALESCE") else tree.values()
-        return ir.Call(name, tuple(map(self.expression, arguments)))
 
-    def where(self, tree: _Tree) -> tuple[ir.Pattern, ...]:
-        if tree is not None and tree.name == "SubSelect":
-            return (self.select(tree),)
-        patterns: list[ir.Pattern] = []
-        for part in (tree and tree.part) or ():
-            patterns += self.triples(part) if part.name == "TriplesBlock" else [self.pattern(part)]
-        return tuple(patterns)
-
-    def triples(self, tree: _Tree) -> list[ir.Triple]:
-        terms = [term for run in tree.triples for term in run]
-        return [
-            ir.Triple(
-                self.value(subject),
-                ir.Var(str(verb)) if type(verb).__name__ == "Variable" else self.path(verb),
-                self.value(value),
-            )
-            for subject, verb, value in zip(terms[::3], terms[1::3], terms[2::3], strict=True)
-        ]
-
-    def pattern(self, tree: _Tree) -> ir.Pattern:
-        match tree.name:
-            case "Filter":
-                return ir.Filter(self.expression(tree.expr))
-            case "Bind":
-                return ir.Bind(self.expression(tree.expr), ir.Var(str(tree.var)))
-            case "InlineData":
-                return self.values(tree)
-            case "OptionalGraphPattern":
-                return ir.Optional(self.where(tree.graph))
-            case "MinusGraphPattern":
-                return ir.Minus(self.where(tree.graph))
-            case "GroupOrUnionGraphPattern":
-                first, *others = map(self.where, tree.graph)
-                if others:
-                    return ir.Union((first, *others))
-                return first[0] if tree.graph[0].name == "SubSelect" else ir.Group(first)
-        place = cast(ir.Var | ir.Iri, self.value(tree.term))
-        match place, self.where(tree.graph):
-            case ir.Iri(mark), (ir.InGraph(address, where),) if mark.startswith(_SERVICE):
-                if isinstance(address, ir.Var):
-                    raise _unsupported("a variable as the address of a SERVICE")
-                return ir.Service(address, where, silent=mark != _SERVICE)
-            case _, where:
-                return ir.InGraph(place, where)
-
-    def values(self, tree: _Tree) -> ir.Values:
-        def cell(item: _Tree) -> ir.Constant | None:
-            return None if type(item) is str else cast(ir.Constant, self.value(item))
-
-        rows = (row if not isinstance(row, str | dict) else [row] for row in tree.value or ())
-        names = tuple(ir.Var(str(name)) for name in tree.var or ())
-        return ir.Values(names, tuple(tuple(map(cell, row)) if names else () for row in rows))
-
-    def key(self, tree: _Tree) -> ir.Var | ir.Bind:
-        named = getattr(tree, "name", "") == "GroupAs"
-        expression = self.expression(tree.expr if named else tree)
-        if named and tree.var:
-            return ir.Bind(expression, ir.Var(str(tree.var)))
-        if isinstance(expression, ir.Var):
-            return expression
-        return ir.Bind(expression, self.fresh(expression))
-
-    def select(self, tree: _Tree) -> ir.Select:
-        where = self.where(tree.where)
-        if tree.valuesClause is not None:
-            if tree.groupby:
-                raise _unsupported("VALUES after GROUP BY")
-            where = (ir.Group(where), self.values(tree.valuesClause))
-        columns: list[ir.Column] = [
-            ir.Bind(self.expression(c.expr), ir.Var(str(c.evar))) if c.evar else ir.Var(str(c.var))
-            for c in tree.projection or ()
-        ]
-        if not columns and (hidden := {*self.invented.values()} & {*ir.bound_variables(*where)}):
-            columns = [name for name in ir.bound_variables(*where) if name not in hidden]
-        keys, having, order = (
-            clause.condition if clause else ()
-            for clause in (tree.groupby, tree.having, tree.orderby)
+def _built_in(terms: _Terms, tree: _Tree) -> ir.Expression:
+    family, _, name = tree.name.upper().partition("_")
+    name = _ALIASES.get(name, name)
+    if family == "AGGREGATE":
+        argument = None if tree.vars == "*" else _expression(terms, tree.vars)
+        separator = None if tree.separator is None else str(tree.separator)
+        return ir.Aggregate(
+            cast(ir.AggregateFunction, name), argument, bool(tree.distinct), separator
         )
-        window = {name: int(number) for name, number in (tree.limitoffset or {}).items()}
-        return ir.Select(
-            tuple(columns),
-            where,
-            distinct=bool(tree.modifier),
-            group_by=tuple(map(self.key, keys)),
-            having=tuple(map(self.expression, having)),
-            order_by=tuple(ir.Order(self.expression(k.expr), k.order == "DESC") for k in order),
-            limit=window.get("limit"),
-            offset=window.get("offset", 0),
+    if name.endswith("EXISTS"):
+        return ir.Exists(_where(terms, tree.graph), negated=name == "NOTEXISTS")
+    arguments = _listed(tree.arg) if name in ("CONCAT", "COALESCE") else tree.values()
+    return ir.Call(name, tuple(map(partial(_expression, terms), arguments)))
+
+# %% ../../nbs/query/05_parsing.ipynb #2c99405e
+def _where(terms: _Terms, tree: _Tree) -> tuple[ir.Pattern, ...]:
+    if tree is not None and tree.name == "SubSelect":
+        return (_select(terms, tree),)
+    patterns: list[ir.Pattern] = []
+    for part in (tree and tree.part) or ():
+        patterns += (
+            _triples(terms, part) if part.name == "TriplesBlock" else [_pattern(terms, part)]
         )
+    return tuple(patterns)
+
+
+def _triples(terms: _Terms, tree: _Tree) -> list[ir.Triple]:
+    flat = [term for run in tree.triples for term in run]
+    return [
+        ir.Triple(
+            terms.value(subject),
+            ir.Var(str(verb)) if type(verb).__name__ == "Variable" else terms.path(verb),
+            terms.value(value),
+        )
+        for subject, verb, value in zip(flat[::3], flat[1::3], flat[2::3], strict=True)
+    ]
+
+
+def _pattern(terms: _Terms, tree: _Tree) -> ir.Pattern:
+    match tree.name:
+        case "Filter":
+            return ir.Filter(_expression(terms, tree.expr))
+        case "Bind":
+            return ir.Bind(_expression(terms, tree.expr), ir.Var(str(tree.var)))
+        case "InlineData":
+            return _values(terms, tree)
+        case "OptionalGraphPattern":
+            return ir.Optional(_where(terms, tree.graph))
+        case "MinusGraphPattern":
+            return ir.Minus(_where(terms, tree.graph))
+        case "GroupOrUnionGraphPattern":
+            first, *others = map(partial(_where, terms), tree.graph)
+            if others:
+                return ir.Union((first, *others))
+            return first[0] if tree.graph[0].name == "SubSelect" else ir.Group(first)
+    place = cast(ir.Var | ir.Iri, terms.value(tree.term))
+    match place, _where(terms, tree.graph):
+        case ir.Iri(mark), (ir.InGraph(address, where),) if mark.startswith(_SERVICE):
+            if isinstance(address, ir.Var):
+                raise _unsupported("a variable as the address of a SERVICE")
+            return ir.Service(address, where, silent=mark != _SERVICE)
+        case _, where:
+            return ir.InGraph(place, where)
+
+
+def _values(terms: _Terms, tree: _Tree) -> ir.Values:
+    def cell(item: _Tree) -> ir.Constant | None:
+        return None if type(item) is str else cast(ir.Constant, terms.value(item))
+
+    rows = (row if not isinstance(row, str | dict) else [row] for row in tree.value or ())
+    names = tuple(ir.Var(str(name)) for name in tree.var or ())
+    return ir.Values(names, tuple(tuple(map(cell, row)) if names else () for row in rows))
+
+# %% ../../nbs/query/05_parsing.ipynb #31892bc3
+def _key(terms: _Terms, tree: _Tree) -> ir.Var | ir.Bind:
+    named = getattr(tree, "name", "") == "GroupAs"
+    expression = _expression(terms, tree.expr if named else tree)
+    if named and tree.var:
+        return ir.Bind(expression, ir.Var(str(tree.var)))
+    if isinstance(expression, ir.Var):
+        return expression
+    return ir.Bind(expression, terms.fresh(expression))
+
+
+def _select(terms: _Terms, tree: _Tree) -> ir.Select:
+    where = _where(terms, tree.where)
+    if tree.valuesClause is not None:
+        if tree.groupby:
+            raise _unsupported("VALUES after GROUP BY")
+        where = (ir.Group(where), _values(terms, tree.valuesClause))
+    columns: list[ir.Column] = [
+        ir.Bind(_expression(terms, c.expr), ir.Var(str(c.evar))) if c.evar else ir.Var(str(c.var))
+        for c in tree.projection or ()
+    ]
+    if not columns and (hidden := {*terms.invented.values()} & {*ir.bound_variables(*where)}):
+        columns = [name for name in ir.bound_variables(*where) if name not in hidden]
+    keys, having, order = (
+        clause.condition if clause else () for clause in (tree.groupby, tree.having, tree.orderby)
+    )
+    window = {name: int(number) for name, number in (tree.limitoffset or {}).items()}
+    return ir.Select(
+        tuple(columns),
+        where,
+        distinct=bool(tree.modifier),
+        group_by=tuple(map(partial(_key, terms), keys)),
+        having=tuple(map(partial(_expression, terms), having)),
+        order_by=tuple(ir.Order(_expression(terms, k.expr), k.order == "DESC") for k in order),
+        limit=window.get("limit"),
+        offset=window.get("offset", 0),
+    )
 
 # %% ../../nbs/query/05_parsing.ipynb #6b865a62
 MAX_PARSED_TOKENS = 5000
@@ -292,7 +298,7 @@ def parse_query(sparql: str, *, any_form: bool = False) -> ir.Query:
             raise _unsupported("FROM")
         if tree.name not in ("SelectQuery", "AskQuery") and not any_form:
             raise _unsupported(tree.name.removesuffix("Query").upper())
-        query = _Converter(prologue, set(re.findall(r"[?$](\w+)", sparql))).select(tree)
+        query = _select(_Terms(prologue, set(re.findall(r"[?$](\w+)", sparql))), tree)
     except RecursionError:
         raise _unsupported("too many patterns in a row, or too many brackets") from None
     except (ParseBaseException, ValueError, TypeError, OverflowError) as error:

@@ -7,21 +7,27 @@ __all__ = ['read_query', 'read_sparql']
 
 # %% ../../nbs/query/11_reading.ipynb #0c8996bd
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from ..core.errors import QueryError
-from . import ir
-from .nouns import Clause, joined
+from . import ir, phrases
+from .nouns import Clause, anchors, joined
 from .outline import is_scalar, outline
 from .parsing import parse_query
-from .phrases import Phrases
+from .values import Speaker, say_condition, say_value, scope
 from .wording import is_temporal, plural, series
 
 # %% ../../nbs/query/11_reading.ipynb #7be92221
-class _Reader(Phrases):
+class _Reader(Speaker):
     """Says a whole query."""
 
     root: ir.Value | None = None
+
+    def mention(self, node: ir.Value, noun: str = "thing") -> Clause:
+        return phrases.mention(self, node, noun)
+
+    def statements(self) -> str:
+        return phrases.statements(self)
 
     def subquery(self, query: ir.Select) -> str:
         if is_scalar(query):
@@ -36,156 +42,165 @@ class _Reader(Phrases):
         text, reader = _read(query, self._label, key if query.group_by else None)
         for name in names:
             if name != key and self.bindings[name] == 1:
-                self.definitions[name] = reader.value(name, reader.root)
+                self.definitions[name] = say_value(reader, name, reader.root)
         return text
 
-    def query(self, query: ir.Query) -> str:
-        if isinstance(query, ir.Ask):
-            with self.scope(query.where):
-                return f"whether {self.statements()}"
-        results = [*query.columns, *query.group_by]
-        columns = list(map(ir.column_variable, query.columns)) or ir.bound_variables(*query.where)
-        keys = list(map(ir.column_variable, query.group_by))
-        for column in results:
-            if isinstance(column, ir.Bind) and column.variable not in self.anchors(
-                column.expression
-            ):
-                self.definitions[column.variable] = column.expression
-        shown = ir.variables(*columns, *results, *query.having, *query.order_by)
-        first = self._meaning(columns[0]) if columns else None
-        counts = isinstance(first, ir.Aggregate) and first.function == "COUNT"
-        lead = keys + (
-            ir.variables(first) if first and (counts or isinstance(first, ir.Var)) else []
-        )
-        with self.scope(query.where, shown, lead):
-            self._choose_root(query, [*keys, *columns])
-            return self._select(query, columns, keys)
+# %% ../../nbs/query/11_reading.ipynb #3062c41c
+def _meaning(reader: _Reader, value: ir.Expression) -> ir.Expression:
+    while isinstance(value, ir.Var) and isinstance(found := reader.definitions.get(value), ir.Node):
+        value = found
+    return value
 
-    def _meaning(self, value: ir.Expression) -> ir.Expression:
-        while isinstance(value, ir.Var) and isinstance(
-            found := self.definitions.get(value), ir.Node
-        ):
-            value = found
-        return value
 
-    def _choose_root(self, query: ir.Select, results: Sequence[ir.Var]) -> None:
-        bound = [thing for name in ir.bound_variables(*query.where) for thing in self.anchors(name)]
-        things = list(dict.fromkeys(thing for thing in bound if isinstance(thing, ir.Var)))
-        self.root = next((thing for name in results for thing in self.anchors(name)), None)
-        self.root = self.root or next(iter(things), None)
-        if query.group_by and len(things) == 2 and self.root in things:
-            things.remove(self.root)
-        self.counted = things[0] if len(things) == 1 else None
+def _choose_root(reader: _Reader, query: ir.Select, results: Sequence[ir.Var]) -> None:
+    bound = [thing for name in ir.bound_variables(*query.where) for thing in anchors(reader, name)]
+    things = list(dict.fromkeys(thing for thing in bound if isinstance(thing, ir.Var)))
+    reader.root = next((thing for name in results for thing in anchors(reader, name)), None)
+    reader.root = reader.root or next(iter(things), None)
+    if query.group_by and len(things) == 2 and reader.root in things:
+        things.remove(reader.root)
+    reader.counted = things[0] if len(things) == 1 else None
 
-    def _select(self, query: ir.Select, columns: list[ir.Var], keys: list[ir.Var]) -> str:
-        root = self.root
-        ranked = bool(query.limit and len(query.order_by) == 1 and not query.offset)
-        ranked = ranked and isinstance(root, ir.Var) and keys in ([], [root]) and not query.having
-        ranked = ranked and (bool(keys) or not ir.is_grouped(query))
-        text, ranked = self._subject(query if ranked else None)
-        conditions = f", where {self.statements()}" if self.waiting else ""
-        text = self._with_columns(text, conditions, columns, keys, ranked and query.limit == 1)
-        if keys and keys != [root]:
-            names = [
-                self.value(key, root).removeprefix("the ").removeprefix("that ") for key in keys
-            ]
-            text += f", for each {series(names)}"
-        if query.having:
-            tests = [self.statement(test, root) for test in query.having]
-            text += f", keeping only those where {series(tests)}"
-        repeats = query.distinct and not keys and root not in list(map(self._meaning, columns))
-        text += ", without repeats" * (repeats and isinstance(root, ir.Var))
-        return text + self._repeats(query) + ("" if ranked else self._window(query))
+# %% ../../nbs/query/11_reading.ipynb #7bc01559
+def _subject(reader: _Reader, ranking: ir.Select | None) -> tuple[str, bool]:
+    """Return the root's description, and whether that includes the order and limit."""
+    root = reader.root
+    if not isinstance(root, ir.Var):
+        return (say_value(reader, root) if root else ""), False
+    noun, clauses = phrases.describe(reader, root, "thing", many=True)
+    if ranking and not reader.waiting:
+        head = noun if ranking.limit == 1 else f"{ranking.limit} {plural(noun)}"
+        text = f"the {head}{reader.tag(root)} with {_extreme(reader, ranking.order_by[0])}"
+        return text + (f" among those {joined(clauses)}" if clauses else ""), True
+    if len(clauses) == 1 and not reader.tag(root):
+        only: Clause = clauses[0]
+        for opening in ("that are among", "that are the "):
+            bare = noun == "thing" or only.text.startswith(f"that are the {noun} of ")
+            if bare and only.text.startswith(opening):
+                return only.said().removeprefix("that are ").removeprefix("among "), False
+    return f"the {plural(noun)}{reader.tag(root)} {joined(clauses)}".rstrip(), False
 
-    def _subject(self, ranking: ir.Select | None) -> tuple[str, bool]:
-        """Return the root's description, and whether that includes the order and limit."""
-        root = self.root
-        if not isinstance(root, ir.Var):
-            return (self.value(root) if root else ""), False
-        noun, clauses = self.describe(root, "thing", many=True)
-        if ranking and not self.waiting:
-            head = noun if ranking.limit == 1 else f"{ranking.limit} {plural(noun)}"
-            text = f"the {head}{self.tag(root)} with {self._extreme(ranking.order_by[0])}"
-            return text + (f" among those {joined(clauses)}" if clauses else ""), True
-        if len(clauses) == 1 and not self.tag(root):
-            only: Clause = clauses[0]
-            for opening in ("that are among", "that are the "):
-                bare = noun == "thing" or only.text.startswith(f"that are the {noun} of ")
-                if bare and only.text.startswith(opening):
-                    return only.said().removeprefix("that are ").removeprefix("among "), False
-        return f"the {plural(noun)}{self.tag(root)} {joined(clauses)}".rstrip(), False
-
-    def _with_columns(
-        self, subject: str, conditions: str, columns: list[ir.Var], keys: list[ir.Var], one: bool
-    ) -> str:
-        root = self.root
-        meanings = [self._meaning(column) for column in columns]
-        if keys != [root] and any(isinstance(meaning, ir.Aggregate) for meaning in meanings):
-            meanings = [m for c, m in zip(columns, meanings, strict=True) if c not in keys]
-        own: list[str] = []
-        others: list[str] = []
-        for meaning in meanings:
-            if meaning == root:
+# %% ../../nbs/query/11_reading.ipynb #aef6b6af
+def _with_columns(
+    reader: _Reader,
+    subject: str,
+    conditions: str,
+    columns: list[ir.Var],
+    keys: list[ir.Var],
+    one: bool,
+) -> str:
+    root = reader.root
+    meanings = [_meaning(reader, column) for column in columns]
+    if keys != [root] and any(isinstance(meaning, ir.Aggregate) for meaning in meanings):
+        meanings = [m for c, m in zip(columns, meanings, strict=True) if c not in keys]
+    own: list[str] = []
+    others: list[str] = []
+    for meaning in meanings:
+        if meaning == root:
+            continue
+        counts = isinstance(meaning, ir.Aggregate) and meaning.function == "COUNT"
+        if isinstance(meaning, ir.Aggregate) and counts and root and keys != [root]:
+            if (meaning.argument or reader.counted) == root:
+                own.append("the number")
                 continue
-            counts = isinstance(meaning, ir.Aggregate) and meaning.function == "COUNT"
-            if isinstance(meaning, ir.Aggregate) and counts and root and keys != [root]:
-                if (meaning.argument or self.counted) == root:
-                    own.append("the number")
-                    continue
-            attribute = self.attributes.get(meaning) if isinstance(meaning, ir.Var) else None
-            if attribute and attribute.owner == root and root in meanings:
-                if (link := attribute.relation).noun.endswith("” value") and link.style != "past":
-                    who = "it" if one else "they"
-                    others.append(f"what {who} {link.verb(not one)}{attribute.note}")
-                    continue
-            simple = isinstance(meaning, ir.Var | ir.Aggregate) and self.anchors(meaning) == [root]
-            (own if simple else others).append(self.value(meaning, root))
-        if root in meanings:
-            whose = "its " if one else "their "
-            mine = [whose + series([text.removeprefix("the ") for text in own])] if own else []
-            others = mine + others
-        elif own:
-            if (
-                own[-1] == "the number"
-                and " of " not in subject.split(" that ")[0].split(" whose ")[0]
-            ):
-                subject = subject.removeprefix("the ")
-            names = series([text.removeprefix("the ") for text in own])
-            subject = f"the {names} of {subject}"
-        else:
-            return (series(others) or "any match") + (subject and f" for {subject}") + conditions
-        each = " for each" * (keys == [root] and bool(others))
-        return subject + conditions + (f", with {series(others)}{each}" if others else "")
+        attribute = reader.attributes.get(meaning) if isinstance(meaning, ir.Var) else None
+        if attribute and attribute.owner == root and root in meanings:
+            if (link := attribute.relation).noun.endswith("” value") and link.style != "past":
+                who = "it" if one else "they"
+                others.append(f"what {who} {link.verb(not one)}{attribute.note}")
+                continue
+        simple = isinstance(meaning, ir.Var | ir.Aggregate) and anchors(reader, meaning) == [root]
+        (own if simple else others).append(say_value(reader, meaning, root))
+    if root in meanings:
+        whose = "its " if one else "their "
+        mine = [whose + series([text.removeprefix("the ") for text in own])] if own else []
+        others = mine + others
+    elif own:
+        if own[-1] == "the number" and " of " not in subject.split(" that ")[0].split(" whose ")[0]:
+            subject = subject.removeprefix("the ")
+        names = series([text.removeprefix("the ") for text in own])
+        subject = f"the {names} of {subject}"
+    else:
+        return (series(others) or "any match") + (subject and f" for {subject}") + conditions
+    each = " for each" * (keys == [root] and bool(others))
+    return subject + conditions + (f", with {series(others)}{each}" if others else "")
 
-    def _repeats(self, query: ir.Select) -> str:
-        """Warn where a count of things is really one of matches."""
-        for node in ir.walk(*query.columns, skip=(ir.Exists,)):
-            if isinstance(node, ir.Aggregate) and node.function == "COUNT" and not node.distinct:
-                if node.argument in self.nouns and node.argument != self.counted:
-                    return ", counting one for every match"
-        return ""
+# %% ../../nbs/query/11_reading.ipynb #cbbb3692
+def _repeats(reader: _Reader, query: ir.Select) -> str:
+    """Warn where a count of things is really one of matches."""
+    for node in ir.walk(*query.columns, skip=(ir.Exists,)):
+        if isinstance(node, ir.Aggregate) and node.function == "COUNT" and not node.distinct:
+            if node.argument in reader.nouns and node.argument != reader.counted:
+                return ", counting one for every match"
+    return ""
 
-    def _extreme(self, key: ir.Order) -> str:
-        text = self.value(key.expression, self.root)
-        if text.startswith("the number of "):
-            word = "most" if key.descending else "fewest"
-            return f"the {word} {text.removeprefix('the number of ')}"
-        words = ("earliest", "latest") if is_temporal(text) else ("lowest", "highest")
-        return f"the {words[key.descending]} {text.removeprefix('the ').removeprefix('that ')}"
 
-    def _window(self, query: ir.Select) -> str:
-        if query.limit and len(query.order_by) == 1 and not query.offset:
-            kept = "one" if query.limit == 1 else query.limit
-            return f", keeping the {kept} with {self._extreme(query.order_by[0])}"
-        keys = [
-            self.value(key.expression, self.root) + " (descending)" * key.descending
-            for key in query.order_by
+def _extreme(reader: _Reader, key: ir.Order) -> str:
+    text = say_value(reader, key.expression, reader.root)
+    if text.startswith("the number of "):
+        word = "most" if key.descending else "fewest"
+        return f"the {word} {text.removeprefix('the number of ')}"
+    words = ("earliest", "latest") if is_temporal(text) else ("lowest", "highest")
+    return f"the {words[key.descending]} {text.removeprefix('the ').removeprefix('that ')}"
+
+
+def _window(reader: _Reader, query: ir.Select) -> str:
+    if query.limit and len(query.order_by) == 1 and not query.offset:
+        kept = "one" if query.limit == 1 else query.limit
+        return f", keeping the {kept} with {_extreme(reader, query.order_by[0])}"
+    keys = [
+        say_value(reader, key.expression, reader.root) + " (descending)" * key.descending
+        for key in query.order_by
+    ]
+    text = f", sorted by {', then by '.join(keys)}" if keys else ""
+    text += f", skipping the first {query.offset}" if query.offset else ""
+    if query.limit is not None:
+        text += f", keeping the {'next' if query.offset else 'first'} {query.limit}"
+    return text
+
+# %% ../../nbs/query/11_reading.ipynb #e8b4714c
+def _select(reader: _Reader, query: ir.Select, columns: list[ir.Var], keys: list[ir.Var]) -> str:
+    root = reader.root
+    ranked = bool(query.limit and len(query.order_by) == 1 and not query.offset)
+    ranked = ranked and isinstance(root, ir.Var) and keys in ([], [root]) and not query.having
+    ranked = ranked and (bool(keys) or not ir.is_grouped(query))
+    text, ranked = _subject(reader, query if ranked else None)
+    conditions = f", where {reader.statements()}" if reader.waiting else ""
+    text = _with_columns(reader, text, conditions, columns, keys, ranked and query.limit == 1)
+    if keys and keys != [root]:
+        names = [
+            say_value(reader, key, root).removeprefix("the ").removeprefix("that ") for key in keys
         ]
-        text = f", sorted by {', then by '.join(keys)}" if keys else ""
-        text += f", skipping the first {query.offset}" if query.offset else ""
-        if query.limit is not None:
-            text += f", keeping the {'next' if query.offset else 'first'} {query.limit}"
-        return text
+        text += f", for each {series(names)}"
+    if query.having:
+        tests = [say_condition(reader, test, root) for test in query.having]
+        text += f", keeping only those where {series(tests)}"
+    repeats = (
+        query.distinct and not keys and root not in list(map(partial(_meaning, reader), columns))
+    )
+    text += ", without repeats" * (repeats and isinstance(root, ir.Var))
+    return text + _repeats(reader, query) + ("" if ranked else _window(reader, query))
+
+
+def _query(reader: _Reader, query: ir.Query) -> str:
+    if isinstance(query, ir.Ask):
+        with scope(reader, query.where):
+            return f"whether {reader.statements()}"
+    results = [*query.columns, *query.group_by]
+    columns = list(map(ir.column_variable, query.columns)) or ir.bound_variables(*query.where)
+    keys = list(map(ir.column_variable, query.group_by))
+    for column in results:
+        if isinstance(column, ir.Bind) and column.variable not in anchors(
+            reader, column.expression
+        ):
+            reader.definitions[column.variable] = column.expression
+    shown = ir.variables(*columns, *results, *query.having, *query.order_by)
+    first = _meaning(reader, columns[0]) if columns else None
+    counts = isinstance(first, ir.Aggregate) and first.function == "COUNT"
+    lead = keys + (ir.variables(first) if first and (counts or isinstance(first, ir.Var)) else [])
+    with scope(reader, query.where, shown, lead):
+        _choose_root(reader, query, [*keys, *columns])
+        return _select(reader, query, columns, keys)
 
 # %% ../../nbs/query/11_reading.ipynb #6cfc7fe4
 def _read(
@@ -196,7 +211,7 @@ def _read(
     for _ in range(2):
         reader = _Reader(query, label, tags)
         reader.bindings.update([key] if key else [])  # the outer query joins on it
-        text = reader.query(query)
+        text = _query(reader, query)
         if not (tags := reader.needed_tags()):
             break
     return text, reader

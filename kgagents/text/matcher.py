@@ -9,7 +9,7 @@ __all__ = ['Term', 'Words', 'Named', 'words_of', 'Matcher', 'Catalogue', 'gloss'
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -63,16 +63,16 @@ class Matcher:
     """Scores from 0 to 1. Without an embedder, only spelling counts."""
 
     def __init__(self, embedder: Embedder | None) -> None:
-        self._embedder = embedder
+        self.embedder = embedder
         self._vectors: dict[str, Vectors] = {}
-        self.word = cache(self._word)
-        self.phrase = cache(self._phrase)
-        self._weights = cache(self._weigh)
+        self.word = cache(partial(_word, self))
+        self.phrase = cache(partial(_phrase, self))
+        self.weights = cache(_weigh)
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Embed texts together, which is far quicker than one by one."""
-        if self._embedder and (fresh := sorted(set(texts) - self._vectors.keys())):
-            self._vectors.update(zip(fresh, self._embedder.embed(fresh), strict=True))
+        if self.embedder and (fresh := sorted(set(texts) - self._vectors.keys())):
+            self._vectors.update(zip(fresh, self.embedder.embed(fresh), strict=True))
 
     def prepare_terms(self, terms: Collection[Named]) -> None:
         """Embed all that scoring these terms needs."""
@@ -81,74 +81,78 @@ class Matcher:
 
     def cosine(self, one: str, other: str) -> float:
         """Return how close two texts are in meaning."""
-        if not self._embedder:
+        if not self.embedder:
             return 0.0
         if one not in self._vectors or other not in self._vectors:
             self.prepare([one, other])
         return float(self._vectors[one] @ self._vectors[other])
-
-    def _word(self, one: str, other: str) -> float:
-        if one in _LIGHT or other in _LIGHT:
-            return float(one == other)
-        return max(
-            word_likeness(one, other),
-            _shortened(one, other),
-            0.85 * _scaled(self.cosine(one, other), 0.35, 0.75),
-        )
-
-    def _weigh(self, words: Words, context: Words) -> list[float]:
-        weights = [
-            0.1
-            if word in _LIGHT or (len(word) == 1 and word == words[-1])
-            else 0.12
-            if any(word_likeness(word, c) for c in context)
-            else 0.8
-            for word in words
-        ]
-        # The last word is what a phrase is about: a "title type" is a type, and no title.
-        return [*weights[:-1], *(weight * 1.25 for weight in weights[-1:])]
-
-    def _phrase(self, asked: Words, offered: Words, context: Words = ()) -> float:
-        if not asked or not offered:
-            return 0.0
-        if "".join(asked) == "".join(offered):
-            return 1.0
-        shares = []
-        for own, others in ((asked, offered), (offered, asked)):
-            weights = self._weights(own, context)
-            found = [max(self.word(word, other) for other in others) for word in own]
-            shares.append(sum(f * w for f, w in zip(found, weights, strict=True)) / sum(weights))
-        head = asked[-1]
-        is_about_more = len(asked) > 1 and len(head) > 3 and self._weights(asked, context)[-1] > 0.5
-        is_headless = is_about_more and not any(word_likeness(head, word) for word in offered)
-        return (0.85 if is_headless else 0.98) * 2 * shares[0] * shares[1] / (sum(shares) or 1)
-
-    def _score(self, asked: Words, term: Named, context: Words) -> float:
-        names = [words_of(name) for name in term.names]
-        by_words = max(self.phrase(asked, name, context) for name in names)
-        if not self._embedder or not asked:
-            return by_words
-        weights = self._weights(asked, context)
-        own = " ".join(w for w, weight in zip(asked, weights, strict=True) if weight > 0.5)
-        phrase = own or " ".join(asked)
-        by_name = _scaled(max(self.cosine(phrase, " ".join(name)) for name in names), 0.2, 0.9)
-        by_meaning = max(by_name, _scaled(self.cosine(phrase, gloss(term)), 0.15, 0.75))
-        return max(0.7 * by_words + 0.3 * by_meaning, 0.3 * by_words + 0.6 * by_meaning)
 
     def score(self, asked: Words, term: Named, context: Words = ()) -> float:
         """Return how well some words name a term. A synonym counts by its spelling alone."""
         names = [words_of(name) for name in term.names]
         others = (other for other in rewordings(asked) if any(set(other) & set(n) for n in names))
         reworded = (0.88 * self.phrase(other, name, context) for other in others for name in names)
-        return max([self._score(asked, term, context), *reworded])
+        return max([_score(self, asked, term, context), *reworded])
 
     def vectors(self, texts: Sequence[str]) -> Vectors:
         """Return a row for each text, which is empty without an embedder."""
         self.prepare(texts)
-        rows = [self._vectors[text] if self._embedder else () for text in texts]
+        rows = [self._vectors[text] if self.embedder else () for text in texts]
         return np.array(rows, np.float32).reshape(
-            len(texts), self._embedder.dimensions if self._embedder else 0
+            len(texts), self.embedder.dimensions if self.embedder else 0
         )
+
+# %% ../../nbs/text/06_matcher.ipynb #91731311
+def _word(matcher: Matcher, one: str, other: str) -> float:
+    if one in _LIGHT or other in _LIGHT:
+        return float(one == other)
+    return max(
+        word_likeness(one, other),
+        _shortened(one, other),
+        0.85 * _scaled(matcher.cosine(one, other), 0.35, 0.75),
+    )
+
+
+def _weigh(words: Words, context: Words) -> list[float]:
+    weights = [
+        0.1
+        if word in _LIGHT or (len(word) == 1 and word == words[-1])
+        else 0.12
+        if any(word_likeness(word, c) for c in context)
+        else 0.8
+        for word in words
+    ]
+    # The last word is what a phrase is about: a "title type" is a type, and no title.
+    return [*weights[:-1], *(weight * 1.25 for weight in weights[-1:])]
+
+# %% ../../nbs/text/06_matcher.ipynb #3e89afae
+def _phrase(matcher: Matcher, asked: Words, offered: Words, context: Words = ()) -> float:
+    if not asked or not offered:
+        return 0.0
+    if "".join(asked) == "".join(offered):
+        return 1.0
+    shares = []
+    for own, others in ((asked, offered), (offered, asked)):
+        weights = matcher.weights(own, context)
+        found = [max(matcher.word(word, other) for other in others) for word in own]
+        shares.append(sum(f * w for f, w in zip(found, weights, strict=True)) / sum(weights))
+    head = asked[-1]
+    is_about_more = len(asked) > 1 and len(head) > 3 and matcher.weights(asked, context)[-1] > 0.5
+    is_headless = is_about_more and not any(word_likeness(head, word) for word in offered)
+    return (0.85 if is_headless else 0.98) * 2 * shares[0] * shares[1] / (sum(shares) or 1)
+
+
+def _score(matcher: Matcher, asked: Words, term: Named, context: Words) -> float:
+    names = [words_of(name) for name in term.names]
+    by_words = max(matcher.phrase(asked, name, context) for name in names)
+    if not matcher.embedder or not asked:
+        return by_words
+    weights = matcher.weights(asked, context)
+    own = " ".join(w for w, weight in zip(asked, weights, strict=True) if weight > 0.5)
+    phrase = own or " ".join(asked)
+    by_name = _scaled(max(matcher.cosine(phrase, " ".join(name)) for name in names), 0.2, 0.9)
+    by_meaning = max(by_name, _scaled(matcher.cosine(phrase, gloss(term)), 0.15, 0.75))
+    return max(0.7 * by_words + 0.3 * by_meaning, 0.3 * by_words + 0.6 * by_meaning)
 
 # %% ../../nbs/text/06_matcher.ipynb #672ca6fd
 class Catalogue(Generic[Term]):

@@ -12,10 +12,11 @@ from contextlib import suppress
 from functools import reduce
 from operator import or_
 
-from ..tools.views import View, clipped
+from ..tools.views import View, clipped, samples_text
 from ...core.errors import QueryError, counted
 from ...graph.shapes import Kind
 from ...graph.terms import Term
+from ...planner.ground.atlas import degrees_of
 from ...planner.ground.grounding import Grounding
 from ...planner.ground.names import Named
 from ...planner.ground.question import first
@@ -43,7 +44,7 @@ def likely_names(grounding: Grounding, used: set[Term]) -> dict[int, list[Named]
         )
 
     def rank(one: Named) -> tuple[float, int]:
-        uses = grounding.atlas.degrees.get(one.terms[0].value, 0)
+        uses = degrees_of(grounding.atlas).get(one.terms[0].value, 0)
         return -round(one.quality + _BEHIND * ({*one.terms} <= used), 1), -uses
 
     names: defaultdict[int, list[Named]] = defaultdict(list)
@@ -62,7 +63,7 @@ def _facts(view: View, grounding: Grounding, thing: Term) -> Iterator[str]:
     with suppress(QueryError):
         links = view.graph.schema.shape(Kind("entity", thing.value)).links
         for link in sorted(links, key=lambda link: link.property not in spoken)[:_MOST_FACTS]:
-            name, values = view.short(link.property), view.samples(link.samples, 1, 40)
+            name, values = view.short(link.property), samples_text(view, link.samples, 1, 40)
             if link.incoming:
                 yield f"is the {name} of {counted(link.values, 'node')}"
             elif values and link.property not in view.graph.label_properties[:1]:
@@ -78,7 +79,7 @@ def _bearer(view: View, grounding: Grounding, one: Named) -> str:
     index = view.graph.index("entities")
     item = index.get(one.terms[:1]).get(one.terms[0]) if index else None
     said += f", a {', '.join(map(view.short, item.groups[:3]))}" if item and item.groups else ""
-    uses = atlas.degrees.get(one.terms[0].value, 0) if atlas.is_whole else item and item.count
+    uses = degrees_of(atlas).get(one.terms[0].value, 0) if atlas.is_whole else item and item.count
     said += f", in {counted(uses, 'triple')}" if uses else ""
     return said + (f": {clipped(item.description, 80)}" if item and item.description else "")
 

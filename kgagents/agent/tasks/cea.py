@@ -14,6 +14,7 @@ from ..tools.workspace import GraphArguments
 from kgagents.agent.work.annotations import (
     Annotations,
     Sheet,
+    correct_sheet,
     finished,
     is_doubtful,
     linked,
@@ -81,7 +82,7 @@ def _review_cells(
     text = _table_text(
         table, {row for row, _ in choices}, _CONTEXT_ROWS if context is None else context
     )
-    error = sheet.work(text, AnnotateCell, DeleteCell)
+    error = correct_sheet(sheet, text, AnnotateCell, DeleteCell)
     return Annotations({cell: choices[leader] for cell, leader in leaders.items()}, error)
 
 # %% ../../../nbs/agent/tasks/03_cea.ipynb #9ea1e517

@@ -13,6 +13,7 @@ from ..tools.workspace import GraphArguments
 from kgagents.agent.work.annotations import (
     Annotations,
     Sheet,
+    correct_sheet,
     finished,
     is_doubtful,
     linked,
@@ -87,7 +88,9 @@ def _review_mentions(setting: Setting, text: Text, choices: dict[Span, Choice]) 
     sheet = Sheet(
         setting, _NAME, workspace_of(setting), choices, locate, title, text.spans is not None, True
     )
-    return sheet.work(_passage(text, setting.options(_NAME).context), AnnotateWords, DeleteWords)
+    return correct_sheet(
+        sheet, _passage(text, setting.options(_NAME).context), AnnotateWords, DeleteWords
+    )
 
 # %% ../../../nbs/agent/tasks/04_entity_linking.ipynb #45b85504
 def annotate_text(setting: Setting, text: Text) -> Annotations:

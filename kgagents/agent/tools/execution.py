@@ -11,7 +11,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .views import View
+from .views import View, table_text
 from ...core.errors import QueryError, counted
 from ...graph.terms import Result
 from ...knowledge.opened import IS_PREVIEW, PREVIEW_ROWS
@@ -44,17 +44,18 @@ class Execution:
 def run_query(view: View, sparql: str) -> Execution:
     """Run and check any text as a query."""
     graph, started = view.graph, time.monotonic()
-    sparql = graph.prefixes.declare(sparql.strip())
+    # An error names a line, so what is run keeps the lines as the model wrote them.
+    written, sparql = graph.prefixes.declare(sparql, " "), graph.prefixes.declare(sparql.strip())
     result, error = None, None
     try:
-        result = graph.run(sparql, timeout=view.config.sparql_query_timeout)
+        result = graph.run(written, timeout=view.config.sparql_query_timeout)
     except QueryError as failure:
         error = str(failure)
     seconds = time.monotonic() - started
     # The engine has the last word on syntax, and its own words need no repeating.
     findings = [
         finding
-        for finding in findings_on(sparql, result, graph.check_context)
+        for finding in findings_on(sparql if result else written, result, graph.check_context)
         if finding.kind != "syntax" or error not in (None, finding.message)
     ]
     return Execution(view, sparql, result, error, tuple(findings), seconds)
@@ -71,7 +72,7 @@ def result_text(view: View, result: Result, rows: int, note: str = "") -> str:
         f"{counted(len(result.rows), 'row')} and {counted(len(result.variables), 'column')}{note}"
     )
     size = "At least " * (IS_PREVIEW.get() and len(result.rows) == PREVIEW_ROWS) + size
-    return f"{size}:\n{view.table(result, rows)}" if result.rows else f"{size}."
+    return f"{size}:\n{table_text(view, result, rows)}" if result.rows else f"{size}."
 
 
 def findings_text(view: View, sparql: str, findings: Sequence[Finding]) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
 
-from .views import View, clipped, page_of
+from .views import View, clipped, page_of, samples_text
 from .workspace import GraphArguments, Workspace
 from ...core.errors import QueryError, counted
 from ...graph.shapes import Link, Shape
@@ -61,7 +61,7 @@ def _values_text(view: View, link: Link) -> str:
     is_few = not link.incoming and link.distinct <= _FEW_VALUES and link.values > link.distinct
     if is_few and (values := _all_values(view, link)):
         return f"one of {', '.join(view.cells(values))}"
-    samples = view.samples(link.samples, 2 if link.datatypes else 1, _SAMPLE_CHARACTERS)
+    samples = samples_text(view, link.samples, 2 if link.datatypes else 1, _SAMPLE_CHARACTERS)
     return samples and f"e.g. {samples}"
 
 

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .execution import Execution, findings_text, report, run_query
-from .views import View, page_of
+from .views import View, page_of, read_iri, read_value, table_text
 from ...core.errors import InputError, counted
 from ...graph.terms import Result, Row, Term, term_text
 from ...graph.tokens import tokenize
@@ -98,9 +98,9 @@ class Constraints(Arguments):
 def fixed_terms(view: View, given: Constraints) -> list[Term | None]:
     """Return the term at each position of a triple, or `None` where it is open."""
     return [
-        view.read_iri(given.subject) if given.subject else None,
-        view.read_iri(given.property) if given.property else None,
-        view.read_value(given.object) if given.object else None,
+        read_iri(view, given.subject) if given.subject else None,
+        read_iri(view, given.property) if given.property else None,
+        read_value(view, given.object) if given.object else None,
     ]
 
 
@@ -153,6 +153,6 @@ def list_triples(workspace: Workspace, given: ListTriples) -> Outcome:
     shown, where = page_of(
         _varied(view, triples, 2 if fixed[0] else 0), given.page, view.config.list_k
     )
-    table = view.table(Result(POSITIONS, tuple(shown)), len(shown), clip=not given.unclipped)
+    table = table_text(view, Result(POSITIONS, tuple(shown)), len(shown), clip=not given.unclipped)
     more = " or more" * (len(triples) == MAX_CANDIDATES)
     return Outcome(f"{counted(len(triples), 'triple')}{more}{where}:\n{table}")

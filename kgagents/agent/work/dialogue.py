@@ -46,7 +46,7 @@ class _Dialogue:
         workspace = Workspace({view.graph.name: view for view in views})
         task = QuestionTask(workspace, self.config, [*self.questions, question], self.tools)
         with watched_trace(self.on_step) as trace:
-            turns = self._opening(views, question, examples, trace)
+            turns = _opening(self, views, question, examples, trace)
             conversation = Conversation(self.model, self.config, trace, turns)
             goal = Goal(task.tools, task.salvage, task.objection, task.review)
             ending = pursue(goal, conversation)
@@ -58,33 +58,38 @@ class _Dialogue:
             record(trace, Step("output", title, answer.text, answer.sparql, findings, error=error))
         return answer
 
-    def _opening(
-        self, views: Sequence[View], question: str, examples: Sequence[Example], trace: Trace
-    ) -> list[Turn]:
-        record(trace, Step("input", "Question", question))
-        turns, brief = list(self.turns), Brief("", "")
-        instructions = "" if turns else system_prompt(views, self.config)
-        for view in views:
-            view.learn(f"{self.history}{question}")
-        if self.config.brief:
-            brief = write_brief(views, question, examples, is_first=not turns)
-        if instructions:
-            turns.append(Message("system", instructions))
-            record(trace, Step("system", "Instructions", turns[0].text))
-        # A graph's text is data, so it is no part of the instructions. It goes first, to be cached.
-        text = f"{brief.stable}{QUESTION_MARK}{question}".lstrip()
-        if self.history and not self.turns:
-            record(trace, Step("brief", "Earlier questions", self.history))
-            text += f"\n\nIt may follow up on these.\n{self.history}".rstrip()
-        if brief.stable:
-            record(trace, Step("brief", "Schema", brief.stable))
-        if brief.own:
-            record(trace, Step("brief", "Brief", brief.own))
-            text += f"\n\n{brief.own}"
-        if not self.turns and (forced := forced_examples(list(views), question, self.config)):
-            record(trace, Step("brief", "Examples", forced))
-            text += f"\n\n{forced}"
-        return [*turns, Message("user", text)]
+# %% ../../../nbs/agent/work/02_dialogue.ipynb #51d7972f
+def _opening(
+    dialogue: _Dialogue,
+    views: Sequence[View],
+    question: str,
+    examples: Sequence[Example],
+    trace: Trace,
+) -> list[Turn]:
+    record(trace, Step("input", "Question", question))
+    turns, brief = list(dialogue.turns), Brief("", "")
+    instructions = "" if turns else system_prompt(views, dialogue.config)
+    for view in views:
+        view.learn(f"{dialogue.history}{question}")
+    if dialogue.config.brief:
+        brief = write_brief(views, question, examples, is_first=not turns)
+    if instructions:
+        turns.append(Message("system", instructions))
+        record(trace, Step("system", "Instructions", turns[0].text))
+    # A graph's text is data, so it is no part of the instructions. It goes first, to be cached.
+    text = f"{brief.stable}{QUESTION_MARK}{question}".lstrip()
+    if dialogue.history and not dialogue.turns:
+        record(trace, Step("brief", "Earlier questions", dialogue.history))
+        text += f"\n\nIt may follow up on these.\n{dialogue.history}".rstrip()
+    if brief.stable:
+        record(trace, Step("brief", "Schema", brief.stable))
+    if brief.own:
+        record(trace, Step("brief", "Brief", brief.own))
+        text += f"\n\n{brief.own}"
+    if not dialogue.turns and (forced := forced_examples(list(views), question, dialogue.config)):
+        record(trace, Step("brief", "Examples", forced))
+        text += f"\n\n{forced}"
+    return [*turns, Message("user", text)]
 
 # %% ../../../nbs/agent/work/02_dialogue.ipynb #2f68724b
 def _answer(
@@ -122,7 +127,7 @@ def _answer(
         follow_up=follow_up,
     )
 
-
+# %% ../../../nbs/agent/work/02_dialogue.ipynb #adf291b8
 def ask_agent(
     graphs: Sequence[OpenGraph],
     question: str,

@@ -41,101 +41,108 @@ class Generated(NamedTuple):
 FORMS = ("value", "list", "count", "superlative", "comparison", "two hops", "yes/no", "average")
 
 # %% ../../../nbs/agent/work/07_starter_questions.ipynb #ef0cb9da
-class _Drafter:
-    def __init__(self, graph: OpenGraph, chance: random.Random) -> None:
-        self._graph, self._chance, schema = graph, chance, graph.schema
-        named = [*schema.classes, *(c for c in schema.children if c not in schema.classes)]
-        kinds = [Kind("class", name) for name in named if not is_vocabulary(name)][:30]
-        used = [name for name in schema.properties if not is_vocabulary(name)]
-        self._kinds = kinds or [Kind("subject", name) for name in used[:10]]
+def _kinds(graph: OpenGraph) -> list[Kind]:
+    """Return the graph's own classes; with none, the subjects of its properties."""
+    schema = graph.schema
+    named = [*schema.classes, *(c for c in schema.children if c not in schema.classes)]
+    kinds = [Kind("class", name) for name in named if not is_vocabulary(name)][:30]
+    used = [name for name in schema.properties if not is_vocabulary(name)]
+    return kinds or [Kind("subject", name) for name in used[:10]]
 
-    def _links(self, kind: Kind) -> list[Link]:
-        links, naming = self._graph.schema.shape(kind).links, self._graph.naming.roles
-        own = (link for link in links if not link.incoming and link.property not in naming)
-        return [link for link in own if not is_vocabulary(link.property)]
 
-    def _members(self, kind: Kind) -> str:
-        schema, short = self._graph.schema, self._graph.prefixes.shorten
-        if kind.role != "class":
-            return ""
-        path = f"{short(schema.type_property)}/{short(schema.subclass_property)}*"
-        verb = path if schema.subclasses(kind.iri) else schema.is_a
-        return f"?x {verb} {short(kind.iri)} . "
+def _links(graph: OpenGraph, kind: Kind) -> list[Link]:
+    links, naming = graph.schema.shape(kind).links, graph.naming.roles
+    own = (link for link in links if not link.incoming and link.property not in naming)
+    return [link for link in own if not is_vocabulary(link.property)]
 
-    def _name(self, term: Term) -> str | None:
-        if term.kind != "iri":
-            return term.value if term.kind == "literal" and len(term.value) < 60 else None
-        label, index = self._graph.label(term.value), self._graph.index("entities")
-        return None if index and len(index.exact([label]).get(label, [])) != 1 else label
 
-    def draft(self, form: str) -> tuple[str, str] | None:
-        """Return a question of some form with its query, unless the draw does not suit it."""
-        graph, pick, text = self._graph, self._chance.choice, self._graph.prefixes.text
-        if not self._kinds or not (links := self._links(kind := pick(self._kinds))):
-            return None
-        link = pick(links)
-        noun = graph.label(kind.iri) if kind.role == "class" else "thing"
-        verb, role = text(iri(link.property)), graph.label(link.property).removeprefix("has ")
-        nouns, facts = plural(noun), f"{self._members(kind)}?x {verb} ?v"
-        rows = graph.run(f"SELECT ?x ?v {{ {facts} }} LIMIT 2000").rows
-        pairs = sorted((x, v) for x, v in rows if x and v and x.kind == "iri")
-        if len(pairs) < 2:
-            return None
-        (thing, value), other = pick(pairs), pick(pairs)[1]
-        name, said = self._name(thing), self._name(value)
-        is_number, is_date = value.datatype in NUMBER_TYPES, value.datatype in DATE_TYPES
-        having = f"{self._members(kind)}?x {verb} {text(value)}"
-        if form == "value" and name:
-            return f'What is the "{role}" of {name}?', f"SELECT ?v {{ {text(thing)} {verb} ?v }}"
-        if is_number or is_date:
-            return self._measured(form, noun, role, facts, value, is_date)
-        if form == "list" and said:
-            return f'Which {nouns} have the "{role}" {said}?', f"SELECT DISTINCT ?x {{ {having} }}"
-        if form == "count" and said:
-            counting = f"SELECT (COUNT(DISTINCT ?x) AS ?count) {{ {having} }}"
-            return f'How many {nouns} have the "{role}" {said}?', counting
-        if form == "yes/no" and name and (asked := self._name(end := pick([value, other]))):
-            question = f'Does {name} have the "{role}" {asked}?'
-            return question, f"ASK {{ {text(thing)} {verb} {text(end)} }}"
-        is_hop = form == "two hops" and name and value.kind == "iri"
-        if is_hop and (further := self._links(Kind("entity", value.value))):
-            last = pick(further).property
-            question = f'What is the "{graph.label(last)}" of the "{role}" of {name}?'
-            path = f"{text(thing)} {verb} ?x . ?x {text(iri(last))} ?v"
-            return question, f"SELECT DISTINCT ?v {{ {path} }}"
+def _members(graph: OpenGraph, kind: Kind) -> str:
+    schema, short = graph.schema, graph.prefixes.shorten
+    if kind.role != "class":
+        return ""
+    path = f"{short(schema.type_property)}/{short(schema.subclass_property)}*"
+    verb = path if schema.subclasses(kind.iri) else schema.is_a
+    return f"?x {verb} {short(kind.iri)} . "
+
+
+def _name(graph: OpenGraph, term: Term) -> str | None:
+    if term.kind != "iri":
+        return term.value if term.kind == "literal" and len(term.value) < 60 else None
+    label, index = graph.label(term.value), graph.index("entities")
+    return None if index and len(index.exact([label]).get(label, [])) != 1 else label
+
+# %% ../../../nbs/agent/work/07_starter_questions.ipynb #3ccd700d
+def _measured(
+    graph: OpenGraph, form: str, noun: str, role: str, facts: str, value: Term, *, is_high: bool
+) -> tuple[str, str] | None:
+    is_date = value.datatype in DATE_TYPES
+    if form == "superlative":
+        word = (("lowest", "highest"), ("earliest", "latest"))[is_date][is_high]
+        best = f"{{ SELECT ({'MAX' if is_high else 'MIN'}(?v) AS ?best) {{ {facts} }} }}"
+        sparql = f"SELECT DISTINCT ?x {{ {best} {facts} FILTER(?v = ?best) }}"
+        return f'Which {noun} has the {word} "{role}"?', sparql
+    if form == "comparison":
+        word = (("below", "above"), ("before", "after"))[is_date][is_high]
+        test = f"FILTER(?v {'>' if is_high else '<'} {graph.prefixes.text(value)})"
+        question = f'Which {plural(noun)} have their "{role}" {word} {value.value}?'
+        return question, f"SELECT DISTINCT ?x {{ {facts} {test} }}"
+    if form == "average" and not is_date:
+        question = f'What is the average "{role}" of all {plural(noun)}?'
+        return question, f"SELECT (AVG(?v) AS ?average) {{ {facts} }}"
+    return None
+
+
+def _draft(
+    graph: OpenGraph, kinds: list[Kind], chance: random.Random, form: str
+) -> tuple[str, str] | None:
+    """Return a question of some form with its query, unless the draw does not suit it."""
+    pick, text = chance.choice, graph.prefixes.text
+    if not kinds or not (links := _links(graph, kind := pick(kinds))):
         return None
-
-    def _measured(
-        self, form: str, noun: str, role: str, facts: str, value: Term, is_date: bool
-    ) -> tuple[str, str] | None:
-        is_high = self._chance.random() < 0.5
-        if form == "superlative":
-            word = (("lowest", "highest"), ("earliest", "latest"))[is_date][is_high]
-            best = f"{{ SELECT ({'MAX' if is_high else 'MIN'}(?v) AS ?best) {{ {facts} }} }}"
-            sparql = f"SELECT DISTINCT ?x {{ {best} {facts} FILTER(?v = ?best) }}"
-            return f'Which {noun} has the {word} "{role}"?', sparql
-        if form == "comparison":
-            word = (("below", "above"), ("before", "after"))[is_date][is_high]
-            test = f"FILTER(?v {'>' if is_high else '<'} {self._graph.prefixes.text(value)})"
-            question = f'Which {plural(noun)} have their "{role}" {word} {value.value}?'
-            return question, f"SELECT DISTINCT ?x {{ {facts} {test} }}"
-        if form == "average" and not is_date:
-            question = f'What is the average "{role}" of all {plural(noun)}?'
-            return question, f"SELECT (AVG(?v) AS ?average) {{ {facts} }}"
+    link = pick(links)
+    noun = graph.label(kind.iri) if kind.role == "class" else "thing"
+    verb, role = text(iri(link.property)), graph.label(link.property).removeprefix("has ")
+    nouns, facts = plural(noun), f"{_members(graph, kind)}?x {verb} ?v"
+    rows = graph.run(f"SELECT ?x ?v {{ {facts} }} LIMIT 2000").rows
+    pairs = sorted((x, v) for x, v in rows if x and v and x.kind == "iri")
+    if len(pairs) < 2:
         return None
+    (thing, value), other = pick(pairs), pick(pairs)[1]
+    name, said = _name(graph, thing), _name(graph, value)
+    having = f"{_members(graph, kind)}?x {verb} {text(value)}"
+    if form == "value" and name:
+        return f'What is the "{role}" of {name}?', f"SELECT ?v {{ {text(thing)} {verb} ?v }}"
+    if value.datatype in NUMBER_TYPES or value.datatype in DATE_TYPES:
+        return _measured(graph, form, noun, role, facts, value, is_high=chance.random() < 0.5)
+    if form == "list" and said:
+        return f'Which {nouns} have the "{role}" {said}?', f"SELECT DISTINCT ?x {{ {having} }}"
+    if form == "count" and said:
+        counting = f"SELECT (COUNT(DISTINCT ?x) AS ?count) {{ {having} }}"
+        return f'How many {nouns} have the "{role}" {said}?', counting
+    if form == "yes/no" and name and (asked := _name(graph, end := pick([value, other]))):
+        question = f'Does {name} have the "{role}" {asked}?'
+        return question, f"ASK {{ {text(thing)} {verb} {text(end)} }}"
+    is_hop = form == "two hops" and name and value.kind == "iri"
+    if is_hop and (further := _links(graph, Kind("entity", value.value))):
+        last = pick(further).property
+        question = f'What is the "{graph.label(last)}" of the "{role}" of {name}?'
+        path = f"{text(thing)} {verb} ?x . ?x {text(iri(last))} ?v"
+        return question, f"SELECT DISTINCT ?v {{ {path} }}"
+    return None
 
-
+# %% ../../../nbs/agent/work/07_starter_questions.ipynb #c6e956d7
 _TRIES = 15
 _MOST_ROWS = 200
 
-# %% ../../../nbs/agent/work/07_starter_questions.ipynb #c6e956d7
+
 def _drafted(setting: Setting, count: int, seed: int) -> Iterator[Generated]:
     graph = setting.graphs[0]
-    drafter, view, seen = _Drafter(graph, random.Random(seed)), View(graph, setting.config), set()
+    kinds, chance = _kinds(graph), random.Random(seed)
+    view, seen = View(graph, setting.config), set()
     for form in islice(cycle(FORMS), len(FORMS) * (count + 1)):
         for _ in range(_TRIES):
             with suppress(QueryError):
-                if (draft := drafter.draft(form)) and draft[0] not in seen:
+                if (draft := _draft(graph, kinds, chance, form)) and draft[0] not in seen:
                     seen.add(draft[0])
                     run = run_query(view, draft[1])
                     if run.is_clean and run.result and len(run.result.rows) <= _MOST_ROWS:

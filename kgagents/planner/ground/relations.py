@@ -84,7 +84,7 @@ class Values:
     unit: str | None = None
     bounds: tuple[float, float] = (0.0, 0.0)
 
-
+# %% ../../../nbs/planner/ground/01_relations.ipynb #8f0d5991
 @dataclass(eq=False, repr=False)
 class Relation:
     """A link in one direction. `leads` gives, for each kind's bit, the kinds that it reaches.

@@ -9,7 +9,7 @@ __all__ = ['RULES', 'step_noun', 'ends', 'walked', 'comparable', 'validity', 'Al
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..ground.atlas import Atlas, Route, remembered
+from ..ground.atlas import Atlas, Route, remembered, values_of
 from ..ground.literals import VALID_DATE
 from ..ground.question import first
 from ..ground.relations import Node, Relation, Values
@@ -135,73 +135,47 @@ class Of(Measure):
         return f"{self.measure.noun(atlas)} of {self.things.phrase(atlas)}"
 
 # %% ../../../nbs/planner/operators/07_attributes.ipynb #9e7010cc
+def _borrowed(
+    scene: Scene, kinds: int, route: Route, step: Relation, said: Sequence[Move]
+) -> Iterator[Move]:
+    """Yield the ways to read some mentions of `step` as an attribute at the end of a route."""
+    atlas, measure = scene.atlas, Along((*route, step))
+    hops = [silent(scene, hop) for hop in route]
+    is_single = all(hop.is_single or hop.inverse.origins & atlas.hubs for hop in route)
+    own = (f"attribute|{len(route)} away|single={is_single}",)
+    classes = (kind for kind in atlas.classes if kind.kinds & step.origins)
+    owners = [one for kind in classes for one in scene.mentioned.get(kind, ()) if one.quality > 0.7]
+    for one in said:
+        if is_single or atlas.is_tabular or kinds & atlas.literals or owners:
+            yield scene.move(measure, one.label, 0, one.at, own, one, *hops)
+        for owner in owners[:2]:
+            bond = scene.bond("attribute of", one.mask, owner.mask)
+            features = (*own, "attribute|owner said", *owner.features)
+            yield scene.move(measure, one.label, owner.mask, one.at, features, one, bond, *hops)
+        for hop in mentions_of(scene, route[-1])[:1]:
+            if not hop.mask & one.mask:
+                bond = scene.bond(f"attribute by:{hop.label.partition(':')[0]}", one.mask, hop.mask)
+                features = (*own, "attribute|step said")
+                inner = (one, hop, bond, *hops[:-1])
+                yield scene.move(measure, one.label, 0, one.at, features, *inner)
+
+
 @remembered
 def attributes(scene: Scene, kinds: int) -> list[Move]:
     """Return the mentioned relations that some kinds have, or that a route leads to."""
-    atlas, moves, literals = scene.atlas, [], scene.atlas.literals
-    for relation in list(scene.mentioned):
-        for step in (
-            dict.fromkeys((relation, relation.inverse)) if isinstance(relation, Relation) else ()
-        ):
-            if step.origins & literals or not (said := mentions_of(scene, step)[:3]):
-                continue
-            if step.origins & kinds:
-                moves += [
-                    scene.move(Along((step,)), one.label, 0, one.at, ("attribute|own",), one)
-                    for one in said
-                ]
-            if said[0].score < 0 or (step.origins & kinds and not atlas.is_tabular):
-                continue
-            for route in (
-                atlas.routes(kinds, step.origins & ~kinds)[:3] if step.origins & ~kinds else ()
-            ):
-                hops = [silent(scene, hop) for hop in route]
-                is_single = all(hop.is_single or hop.inverse.origins & atlas.hubs for hop in route)
-                own = (f"attribute|{len(route)} away|single={is_single}",)
-                owners = [
-                    one
-                    for kind in atlas.classes
-                    if kind.kinds & step.origins
-                    for one in scene.mentioned.get(kind, ())
-                    if one.quality > 0.7
-                ]
-                for one in said[:2]:
-                    if is_single or atlas.is_tabular or kinds & literals or owners:
-                        moves.append(
-                            scene.move(Along((*route, step)), one.label, 0, one.at, own, one, *hops)
-                        )
-                    for owner in owners[:2]:
-                        bond = scene.bond("attribute of", one.mask, owner.mask)
-                        moves.append(
-                            scene.move(
-                                Along((*route, step)),
-                                one.label,
-                                owner.mask,
-                                one.at,
-                                (*own, "attribute|owner said", *owner.features),
-                                one,
-                                bond,
-                                *hops,
-                            )
-                        )
-                    for hop in mentions_of(scene, route[-1])[:1]:
-                        if not hop.mask & one.mask:
-                            bond = scene.bond(
-                                f"attribute by:{hop.label.partition(':')[0]}", one.mask, hop.mask
-                            )
-                            moves.append(
-                                scene.move(
-                                    Along((*route, step)),
-                                    one.label,
-                                    0,
-                                    one.at,
-                                    (*own, "attribute|step said"),
-                                    one,
-                                    hop,
-                                    bond,
-                                    *hops[:-1],
-                                )
-                            )
+    atlas, moves = scene.atlas, list[Move]()
+    relations = [one for one in scene.mentioned if isinstance(one, Relation)]
+    for step in (side for one in relations for side in dict.fromkeys((one, one.inverse))):
+        if step.origins & atlas.literals or not (said := mentions_of(scene, step)[:3]):
+            continue
+        if is_own := step.origins & kinds:
+            own = ("attribute|own",)
+            moves += [scene.move(Along((step,)), one.label, 0, one.at, own, one) for one in said]
+        if said[0].score < 0 or (is_own and not atlas.is_tabular):
+            continue
+        if others := step.origins & ~kinds:
+            for route in atlas.routes(kinds, others)[:3]:
+                moves += _borrowed(scene, kinds, route, step, said[:2])
     moves = varied(moves, 26, 7)
     return best([*moves, *_as_numbers(scene, moves)], 30)
 
@@ -244,7 +218,7 @@ def _attributes(scene: Scene, site: Site) -> Iterator[Move]:
         for step in ordered
     )
     yield from best(moves, 10)
-    if (own := scene.atlas.values_of(site.kinds)).sort in ("number", "date"):
+    if (own := values_of(scene.atlas, site.kinds)).sort in ("number", "date"):
         yield scene.move(Along((), own), "itself", 0, -1, ("attribute|itself",))
 
 

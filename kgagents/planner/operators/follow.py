@@ -59,18 +59,11 @@ class Related(Condition):
 
     def write(self, writer: Writer, subject: ir.Value) -> Patterns:
         if self.other is None:
-            return self.relation.write(subject, writer.fresh(self._far(writer.atlas)), writer.fresh)
+            return self.relation.write(
+                subject, writer.fresh(_far(self, writer.atlas)), writer.fresh
+            )
         other, patterns = writer.member(self.other)
         return patterns + self.relation.write(subject, other, writer.fresh)
-
-    def _far(self, atlas: Atlas) -> str:
-        return noun_of(self.relation) or atlas.noun(self.relation.inverse.origins)
-
-    def _said(self, atlas: Atlas, article: str = "a") -> str:
-        if self.other:
-            return self.other.phrase(atlas, article == "the", article)
-        is_thing = self.relation.sort == "thing"
-        return indefinite(atlas.noun(self.relation.inverse.origins) if is_thing else "thing")
 
     def head(self, atlas: Atlas, many: bool) -> tuple[int, str] | None:
         if not (noun := noun_of(self.relation.inverse)):
@@ -79,11 +72,11 @@ class Related(Condition):
         noun = plural(noun) if many and not (is_one and self.relation.inverse.is_single) else noun
         depth = ", at any depth," * (self.relation.view == "closure")
         if is_one and not depth and isinstance(self.other and self.other.conditions[0], OneOf):
-            return 2, f"{self._said(atlas)}'s {noun}"
-        return 2, f"the {noun}" + f"{depth} of {self._said(atlas, 'the')}" * bool(self.other)
+            return 2, f"{_said(self, atlas)}'s {noun}"
+        return 2, f"the {noun}" + f"{depth} of {_said(self, atlas, 'the')}" * bool(self.other)
 
     def clause(self, atlas: Atlas, many: bool) -> str:
-        other, depth = self._said(atlas), ", directly or not" * (self.relation.view == "closure")
+        other, depth = _said(self, atlas), ", directly or not" * (self.relation.view == "closure")
         if not self.relation.names:
             name = self.relation.inverse.names[0]
             if name.form == "noun":
@@ -96,6 +89,17 @@ class Related(Condition):
         if self.relation.is_single or depth or self.relation.sort != "thing":
             return f"whose {name.text} is {other}{depth}"
         return f"whose {plural(name.text)} include {other}"
+
+# %% ../../../nbs/planner/operators/04_follow.ipynb #7237895b
+def _far(related: Related, atlas: Atlas) -> str:
+    return noun_of(related.relation) or atlas.noun(related.relation.inverse.origins)
+
+
+def _said(related: Related, atlas: Atlas, article: str = "a") -> str:
+    if related.other:
+        return related.other.phrase(atlas, article == "the", article)
+    is_thing = related.relation.sort == "thing"
+    return indefinite(atlas.noun(related.relation.inverse.origins) if is_thing else "thing")
 
 # %% ../../../nbs/planner/operators/04_follow.ipynb #4d902761
 def related_by(atlas: Atlas, route: Route, other: Things | None) -> Related:

@@ -16,7 +16,7 @@ from ..ground.question import first, last, span
 from ..ground.relations import PREPOSITIONS, Relation
 from ..ground.terms import Features, Mention, levels
 from .follow import Related, related_by
-from .moves import Item, Move, Rules, Scene, Site, best
+from .moves import Item, Move, Rules, Scene, Site, best, leaf_of, relate
 from .plan import Things
 from .things import IsA, OneOf
 from ...text.lexicon import verb_share
@@ -120,7 +120,7 @@ def _toward(scene: Scene, relation: Relation, mask: int, head: int) -> list[Move
                     own,
                     one,
                     scene.bond(form, one.mask, mask),
-                    scene.relate("to head", one.at, head),
+                    relate(scene, "to head", one.at, head),
                 )
             )
     return best(moves, 2)
@@ -309,6 +309,23 @@ def _having(scene: Scene, site: Site) -> Iterator[Move]:
                     )
 
 # %% ../../../nbs/planner/operators/05_links.ipynb #c3ae9124
+def _implied(scene: Scene, steps: list[Relation]) -> Iterator[Item]:
+    """Yield the sets that use no word: a graph's few classes, and what has one of `steps`."""
+    subjects = [one for one in scene.atlas.classes if not is_vocabulary(one.iri)]
+    for one in subjects if len(subjects) < 3 else ():
+        things = Things((IsA(one),), one.kinds)
+        yield leaf_of(scene, things, "implied", 0, ("implied", "implied|few classes"))
+    for rank, step in enumerate(steps):
+        things, quality, is_class = Things((Related(step),), step.origins), 0.0, False
+        if kind := scene.atlas.class_of(step.origins):
+            quality = max((one.quality for one in scene.mentioned.get(kind, ())), default=0)
+            if is_class := kind.kinds == step.origins or step.sort != "thing":
+                things = Things((IsA(kind),), kind.kinds)
+        own = ("implied", f"implied|rank={rank}", f"implied|class={is_class}")
+        said = levels("implied|said", quality, (0.6, 0.9))
+        yield leaf_of(scene, things, "implied", 0, (*own, *said))
+
+# %% ../../../nbs/planner/operators/05_links.ipynb #a9378fd1
 def _ends(scene: Scene) -> Iterator[Item]:
     atlas, owners = scene.atlas, dict[int, tuple[float, Relation]]()
     for relation in list(scene.mentioned):
@@ -328,42 +345,17 @@ def _ends(scene: Scene) -> Iterator[Item]:
                         f"ends|{said.label}",
                         f"ends|after {scene.shape(first(said.mask) - 1)}",
                     )
-                    yield scene.leaf(
+                    yield leaf_of(
+                        scene,
                         Things((Related(step.inverse),), step.inverse.origins),
                         "class",
                         said.mask,
                         features,
                         step.inverse,
                     )
-    subjects = [one for one in atlas.classes if not is_vocabulary(one.iri)]
-    for one in subjects if len(subjects) < 3 else ():
-        yield scene.leaf(
-            Things((IsA(one),), one.kinds), "implied", 0, ("implied", "implied|few classes")
-        )
-    for rank, (kinds, (_, step)) in enumerate(
-        sorted(owners.items(), key=lambda pair: -pair[1][0])[:4]
-    ):
-        kind = atlas.class_of(kinds)
-        is_class = kind and (kind.kinds == kinds or step.sort != "thing")
-        things = (
-            Things((IsA(kind),), kind.kinds)
-            if kind and is_class
-            else Things((Related(step),), kinds)
-        )
-        quality = (
-            max((one.quality for one in scene.mentioned.get(kind, ())), default=0) if kind else 0
-        )
-        yield scene.leaf(
-            things,
-            "implied",
-            0,
-            (
-                "implied",
-                f"implied|rank={rank}",
-                f"implied|class={bool(is_class)}",
-                *levels("implied|said", quality, (0.6, 0.9)),
-            ),
-        )
+    yield from _implied(
+        scene, [step for _, step in sorted(owners.values(), key=lambda pair: -pair[0])[:4]]
+    )
 
 
 RULES = Rules(leaves=[_ends], conditions=[_linked, _followed, _having])

@@ -54,7 +54,7 @@ class Part:
             and self.key == other.key
         )
 
-
+# %% ../../../nbs/planner/operators/01_plan.ipynb #caa44502
 class Condition(Part):
     """Unless it `binds`, it can only narrow down a set that other conditions give."""
 

@@ -19,7 +19,7 @@ from ..ground.names import Named
 from ..ground.question import first, last, span
 from ..ground.relations import node_of
 from ..ground.terms import levels
-from .moves import Item, Rules, Scene
+from .moves import Item, Rules, Scene, leaf_of
 from kgagents.planner.operators.plan import (
     Condition,
     Members,
@@ -31,7 +31,7 @@ from kgagents.planner.operators.plan import (
 from ...query import ir
 from ...query.wording import plural, series
 
-
+# %% ../../../nbs/planner/operators/03_things.ipynb #e86c8ea9
 @dataclass(frozen=True, eq=False)
 class IsA(Condition):
     """Being of a class, directly or through a subclass."""
@@ -104,7 +104,7 @@ def _classes(scene: Scene) -> Iterator[Item]:
                 f"class|after {scene.shape(first(mention.mask) - 1)}",
                 *["class|of the schema"] * is_vocabulary(kind.iri),
             )
-            yield scene.leaf(Things((IsA(kind),), kind.kinds), "class", mention.mask, features)
+            yield leaf_of(scene, Things((IsA(kind),), kind.kinds), "class", mention.mask, features)
 
 
 def named_leaf(scene: Scene, *names: Named, mask: int = 0, features: tuple[str, ...] = ()) -> Item:
@@ -115,8 +115,12 @@ def named_leaf(scene: Scene, *names: Named, mask: int = 0, features: tuple[str, 
         reduce(or_, (one.kinds for one in names)),
     )
     features += tuple(f"name|{feature}" for one in names for feature in one.features)
-    return scene.leaf(
-        things, "value" if names[0].sort == "value" else "name", mask or names[0].mask, features
+    return leaf_of(
+        scene,
+        things,
+        "value" if names[0].sort == "value" else "name",
+        mask or names[0].mask,
+        features,
     )
 
 # %% ../../../nbs/planner/operators/03_things.ipynb #cc78b02c

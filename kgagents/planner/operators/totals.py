@@ -16,7 +16,15 @@ from ..ground.relations import Node, Values
 from .attributes import attributes, ends, step_noun, walked
 from .follow import Related
 from .links import links, mentions_of, silent
-from .moves import Move, Rules, Scene, Site, best, varied
+from kgagents.planner.operators.moves import (
+    Move,
+    Rules,
+    Scene,
+    Site,
+    best,
+    is_among_functions,
+    varied,
+)
 from kgagents.planner.operators.plan import (
     Condition,
     Lookup,
@@ -27,7 +35,7 @@ from kgagents.planner.operators.plan import (
     Writer,
 )
 from ...query import ir
-from ...query.wording import plural
+from ...query.wording import aggregated, plural
 
 _FUNCTIONS = {"SUM": sum, "AVG": fmean, "MEDIAN": median, "MIN": min, "MAX": max}
 _WORDS = {"SUM": "total", "AVG": "average", "MEDIAN": "median", "MIN": "lowest", "MAX": "highest"}
@@ -85,7 +93,7 @@ def _noun(atlas: Atlas, function: str, measure: Measure | None, members: str) ->
         if measure.values.sort == "date"
         else None
     )
-    return f"{word or _WORDS[function]} {measure.noun(atlas)} of {members}"
+    return f"{aggregated(word or _WORDS[function], measure.noun(atlas))} of {members}"
 
 # %% ../../../nbs/planner/operators/08_totals.ipynb #8fea88a0
 @dataclass(frozen=True, eq=False)
@@ -229,7 +237,7 @@ def functions(scene: Scene, measured: Move, avoid: int) -> Iterator[Move]:
             )
             own += (
                 f"function|cue is the measure={bool(cue.mask & measured.mask)}",
-                *[f"function|listed|{measured.label}"] * scene.is_among_functions(cue),
+                *[f"function|listed|{measured.label}"] * is_among_functions(scene, cue),
             )
             yield scene.move(
                 (name, measured.value),
@@ -281,68 +289,39 @@ def _reaches(scene: Scene, site: Site) -> Iterator[tuple[Move, int]]:
                     )
 
 # %% ../../../nbs/planner/operators/08_totals.ipynb #acfa69a9
+def _totals(scene: Scene, kinds: int, counted: int) -> Iterator[Move]:
+    """Yield the best functions of each own attribute of some kinds, whose words are `counted`."""
+    free = (one for one in attributes(scene, kinds) if not one.mask & counted)
+    for measured in [one for one in free if len(one.value.route) == 1][:4]:
+        totals, values = list(functions(scene, measured, counted)), measured.value.values
+        if values.sort == "number" and not values.is_key:
+            summed, own = ("SUM", measured.value), ("function|unsaid",)
+            totals.append(scene.move(summed, "unsaid", 0, measured.at, own, measured))
+        yield from (total for total in best(totals, 4) if total.value[0] != "MEDIAN")
+
+
 def _overs(scene: Scene, site: Site) -> Iterator[Move]:
-    question = scene.question
-    if not site.kinds or not (
-        question.quantities
-        or question.cued(
-            "count", "aggregate", "extreme", "common", "compare", "each", "order", "arithmetic"
-        )
-    ):
+    cues = ("count", "aggregate", "extreme", "common", "compare", "each", "order", "arithmetic")
+    if not site.kinds or not (scene.question.quantities or scene.question.cued(*cues)):
         return
     within, used = (site.other.things, site.other.mask) if site.other else (None, 0)
+    is_group = bool(site.via)
     for route, kinds in sorted(_reaches(scene, site), key=lambda pair: -pair[0].score)[:6]:
-        counted = route.mask | (used if not site.via or used else 0)
-        label, at = (
-            f"count:{route.label}",
-            site.other.head if site.other and not site.via else route.at,
-        )
-        tally = scene.move(
-            Over("COUNT", route.value, within, None, bool(site.via)), label, 0, at, (), route
-        )
-        yield tally
+        counted, label = route.mask | used, f"count:{route.label}"
+        at = site.other.head if site.other and not is_group else route.at
+        count = Over("COUNT", route.value, within, None, is_group)
+        yield (tally := scene.move(count, label, 0, at, (), route))
         for cue in scene.cues("count", avoid=counted):
-            yield scene.move(
-                tally.value,
-                label,
-                0,
-                cue.at if at < 0 or site.via else at,
+            own, bond = (
                 (f"over|count cue|{route.label}",),
-                tally,
-                cue,
                 scene.bond("count of", cue.mask, counted),
             )
-        own = [
-            one
-            for one in attributes(scene, kinds)
-            if not one.mask & counted and len(one.value.route) == 1
-        ][:4]
-        for measured in own:
-            totals = list(functions(scene, measured, counted))
-            if measured.value.values.sort == "number" and not measured.value.values.is_key:
-                totals.append(
-                    scene.move(
-                        ("SUM", measured.value),
-                        "unsaid",
-                        0,
-                        measured.at,
-                        ("function|unsaid",),
-                        measured,
-                    )
-                )
-            for total in best(totals, 4):
-                if total.value[0] != "MEDIAN":
-                    over = Over(total.value[0], route.value, within, total.value[1], bool(site.via))
-                    yield scene.move(
-                        over,
-                        f"total:{route.label}",
-                        0,
-                        total.at,
-                        (f"over|total|{route.label}",),
-                        route,
-                        total,
-                        scene.bond("total of", total.mask, counted),
-                    )
+            place = cue.at if at < 0 or is_group else at
+            yield scene.move(count, label, 0, place, own, tally, cue, bond)
+        for total in _totals(scene, kinds, counted):
+            over = Over(total.value[0], route.value, within, total.value[1], is_group)
+            own, bond = (f"over|total|{route.label}",), scene.bond("total of", total.mask, counted)
+            yield scene.move(over, f"total:{route.label}", 0, total.at, own, route, total, bond)
 
 
 RULES = Rules(measures=[lambda scene, site: varied(_overs(scene, site), 14, 4)])

@@ -47,7 +47,7 @@ def fold_of(source: str) -> int:
     """Return a graph's fold, wherever its folder is."""
     return zlib.crc32("/".join(Path(source).parts[-2:]).encode()) % FOLDS
 
-
+# %% ../../../nbs/planner/train/05_calibration.ipynb #f8474f51
 class Shortlist(NamedTuple):
     """The best readings of a lesson, with which of them have the gold rows."""
 

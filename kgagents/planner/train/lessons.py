@@ -48,7 +48,7 @@ class Gold(NamedTuple):
     keys: set[tuple[str, ...]] | None
     terms: frozenset[str]
 
-
+# %% ../../../nbs/planner/train/02_lessons.ipynb #c246d777
 def gold_of(graph: OpenGraph, question: Question) -> Gold:
     """Return what a question's readings are judged by."""
     if question.sparql is None and not question.answers:

@@ -47,6 +47,18 @@ def _synsets(folder: Path) -> dict[tuple[str, str], _Synset]:
     return found
 
 
+def _linked(
+    synsets: dict[tuple[str, str], _Synset], synset: _Synset, rank: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield the words that a word's sense leads to: derived (0), the same (1) or broader (2)."""
+    yield 1, synset.words
+    for sign, offset, kind, places in synset.pointers:
+        target = synsets.get((kind.replace("s", "a"), offset))
+        if target and sign in _WAYS and not (sign == "@" and rank > 1):
+            place = int(places[2:], 16)
+            yield _WAYS[sign], target.words[place - 1 : place] if place else target.words
+
+# %% ../../../nbs/planner/train/01_lexicon.ipynb #e3fcf19f
 def _aliases(path: Path) -> dict[str, list[int]]:
     groups: defaultdict[str, list[int]] = defaultdict(list)
     for number, line in enumerate(gzip.decompress(path.read_bytes()).splitlines()):
@@ -58,7 +70,7 @@ def _aliases(path: Path) -> dict[str, list[int]]:
             groups[phrase] += [number] * (0 < len(phrase.split()) < 4)
     return {phrase: numbers for phrase, numbers in sorted(groups.items()) if numbers}
 
-
+# %% ../../../nbs/planner/train/01_lexicon.ipynb #c9ea4625
 def build_lexicon(wordnet: Path, aliases: Path, out: Path) -> None:
     """Write the lexicon, from WordNet's `dict` folder and a file of properties with aliases."""
     synsets, common = _synsets(wordnet), {stem(word) for word in word_ranks()}
@@ -73,13 +85,8 @@ def build_lexicon(wordnet: Path, aliases: Path, out: Path) -> None:
             if part == "n":
                 senses[word] = _NOUN_FILES[own[0].file - 3]
             for rank, synset in enumerate(own[:_SENSES]):
-                links[root][1].update(synset.words)
-                for sign, offset, kind, places in synset.pointers:
-                    target = synsets.get((kind.replace("s", "a"), offset))
-                    if target and sign in _WAYS and not (sign == "@" and rank > 1):
-                        place = int(places[2:], 16)
-                        words = target.words[place - 1 : place] if place else target.words
-                        links[root][_WAYS[sign]].update(words)
+                for way, words in _linked(synsets, synset, rank):
+                    links[root][way].update(words)
     tables = {
         "related": {
             root: "|".join(" ".join(sorted({*map(stem, way)} & common - {root})) for way in ways)

@@ -43,7 +43,7 @@ _BLIND = 12  # one lesson in so many is searched as on a graph too large to hold
 _PULL = 3.0
 _LOG = logging.getLogger("kgagents")
 
-
+# %% ../../../nbs/planner/train/06_rounds.ipynb #79bd5ebe
 class Findings(NamedTuple):
     """What a round found on one graph."""
 
