@@ -94,10 +94,27 @@ def _job(task: Task, pool: GraphPool, case: Case, own: OwnParts, *, is_scored: b
     return Job(Performing(task.name, pool, manifest, own), setting.model, line, bool(own.system))
 
 
-def _federated(source: object, config: Config) -> Federation:
-    return source if isinstance(source, Federation) else federate(source, config=config)  # type: ignore[arg-type]
+def _federated_job(
+    source: object, config: Config, graph_options: Iterable[str], own: OwnParts
+) -> Job:
+    for name in graph_options:
+        raise InputError(f"{name} is a setting of one graph. Set it in the catalogue.")
+    federation = source if isinstance(source, Federation) else federate(source, config=config)  # type: ignore[arg-type]
+    return Job(Federating(federation, config, own), chosen_model(config), is_paced=bool(own.system))
 
 
+def _cases(
+    task: Task, source: RecordSource, language: str, *, is_federated: bool
+) -> tuple[list[Question], list[Case]]:
+    if not task.asks:
+        return [], task_cases(task, read_records(source, task.field), needs_gold=True)
+    if is_federated:
+        questions = read_questions(source, language=language)
+        return questions, federated_cases(questions)
+    questions = _with_gold(source, language)
+    return questions, list(map(case_from, questions))
+
+# %% ../../nbs/bench/01_verbs.ipynb #098115b8
 def benchmark(
     graph: "GraphSource | Federation",
     questions: RecordSource,
@@ -152,23 +169,15 @@ def benchmark(
     is_own = _only_one(model=model, system=system, predictions=predictions)
     chosen, graph_options = configured(graph, config, False if is_own else model, settings)
     kind, is_federated = task_named(task), federate or isinstance(graph, Federation)
-    if not kind.asks:
-        if is_federated or predictions is not None:
-            raise InputError(f"The task {task} needs one graph, not a federation or predictions.")
-        read, cases = [], task_cases(kind, read_records(questions, kind.field), needs_gold=True)
-    elif is_federated:
-        cases = federated_cases(read := read_questions(questions, language=language))
-    else:
-        cases = list(map(case_from, read := _with_gold(questions, language)))
+    if not kind.asks and (is_federated or predictions is not None):
+        raise InputError(f"The task {task} needs one graph, not a federation or predictions.")
+    read, cases = _cases(kind, questions, language, is_federated=is_federated)
     given = None if predictions is None else read_predictions(predictions, read, language)
     own, cases = own_parts(system, tools, metrics, given), _chosen(cases, options)
     if not cases:
         raise InputError("No question is marked as valid and as having an answer.")
     if federate or isinstance(graph, Federation):
-        for name in graph_options:
-            raise InputError(f"{name} is a setting of one graph. Set it in the catalogue.")
-        federating = Federating(_federated(graph, chosen), chosen, own)
-        job = Job(federating, chosen_model(chosen), is_paced=bool(own.system))
+        job = _federated_job(graph, chosen, graph_options, own)
     else:
         pool = graph_pool(graph, cases, chosen, graph_options, refresh)
         job = _job(kind, pool, cases[0], own, is_scored=True)

@@ -150,7 +150,7 @@ def bench(
     results = benchmark(graph, questions, out=out, language=language, refresh=refresh, **given)
     _print_results(results, as_json)
 
-
+# %% ../../nbs/cli/03_benchmarks.ipynb #5ed8595b
 def rescore(
     context: typer.Context,
     run: Annotated[Path, typer.Argument(help="A run's folder, or an output file of GRASP.")],
@@ -284,7 +284,7 @@ def tune(
     if not search.table["complete"].all():
         raise Error("The search stopped at its budget. Raise it to go on.")
 
-
+# %% ../../nbs/cli/03_benchmarks.ipynb #7085e690
 def judge(
     runs: Annotated[list[Path], typer.Argument(help="Run folders, or output files of GRASP.")],
     out: Annotated[Path, typer.Option(help="The file of verdicts to write, or to resume.")],

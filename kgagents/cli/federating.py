@@ -57,7 +57,7 @@ def host(
         print(*server.urls.values(), sep="\n", flush=True)
         threading.Event().wait()
 
-
+# %% ../../nbs/cli/05_federating.ipynb #9b54b602
 def members(
     catalogue: Catalogue,
     refresh: Annotated[list[str] | None, typer.Option(help="A member to profile again.")] = None,

@@ -56,6 +56,8 @@ Federate = Annotated[
 Refresh = Annotated[
     bool, typer.Option("--refresh", help="Rebuild the graph's cache.", rich_help_panel=_OPENING)
 ]
+
+# %% ../../nbs/cli/01_options.ipynb #4277f008
 Model = Annotated[
     str | None,
     typer.Option(
@@ -67,13 +69,7 @@ ConfigFile = Annotated[str | None, typer.Option("--config", help="A YAML file of
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")
 ]
-Task = Annotated[
-    str,
-    typer.Option(
-        "--task",
-        help=f"{', '.join(TASK_NAMES)}.",
-    ),
-]
+Task = Annotated[str, typer.Option("--task", help=f"{', '.join(TASK_NAMES)}.")]
 _OWN, _CODE = "Your own parts", "MODULE:NAME"
 System = Annotated[
     str | None,

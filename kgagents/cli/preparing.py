@@ -66,7 +66,7 @@ def setup(
     written = set_up(opened, out, phase, model=chosen_model(chosen), overwrite=overwrite)
     print("\n".join(map(str, written)) or "Everything is there already. See --overwrite.")
 
-
+# %% ../../nbs/cli/51_preparing.ipynb #eb8824d5
 def data(
     folder: Folder,
     index: IndexName,
@@ -98,7 +98,7 @@ def data(
     )  # fmt: skip
     print(f"Items of {index}: {count:,}")
 
-
+# %% ../../nbs/cli/51_preparing.ipynb #185f0187
 def index(
     folder: Folder,
     name: Annotated[str, typer.Argument(help="An index, shapes, or examples.")],

@@ -50,7 +50,7 @@ def _served(
         raise InputError("Name the graphs to serve, or list them in the config's knowledge_graphs.")
     return [options.opened(source, config) for source in sources], config
 
-
+# %% ../../nbs/cli/06_serving.ipynb #39e95955
 def serve(
     graphs: Graphs = None,
     host: Host = None,

@@ -15,11 +15,12 @@ from ..api.proposers import answer_question
 from ..core.errors import InputError
 from ..core.settings import Config
 from ..core.watching import Listener
+from ..federation.catalogue.inventories import Inventory
 from ..federation.catalogue.links import namespace_of
 from ..federation.discovery.choices import paths_from
 from ..federation.discovery.features import places_of
 from ..federation.discovery.sketches import Everywhere
-from ..federation.federation import Federation, parts_of
+from ..federation.federation import Federation, OpenFederation, parts_of
 from ..federation.queries.diagnosis import diagnose, is_suspicious
 from ..graph.profile import is_vocabulary
 from ..graph.terms import Result, Term, iri
@@ -142,90 +143,106 @@ class GraphSource:
 _ASKED_MEMBERS = 12
 
 
+def _namespaces(profile: Inventory) -> set[str]:
+    terms = (
+        t for one in profile.columns.values() for t in (*profile.subjects[:3], *one.values[:3])
+    )
+    return set(map(namespace_of, terms))
+
+
+def _homes(parts: OpenFederation, term: Term) -> list[str]:
+    if term.kind == "literal":
+        items = parts.ranker.values.exact([term.value]).get(term.value, [])
+        return list(dict.fromkeys(name for item in items for name, _ in places_of(item)))
+    return [
+        name
+        for name, profile in parts.catalogue.profiles.items()
+        if term.value in profile.classes
+        or term.value in profile.columns
+        or namespace_of(term) in _namespaces(profile)
+    ]
+
+
+def _labels(parts: OpenFederation, wanted: list[str]) -> dict[str, str]:
+    catalogue = parts.catalogue
+    unknown = [value for value in wanted if value not in catalogue.labels]
+    alike = {namespace_of(iri(value)): iri(value) for value in unknown}
+    homes = dict.fromkeys(name for term in alike.values() for name in _homes(parts, term))
+    names = list(homes)[:_ASKED_MEMBERS]
+    properties = {term for name in names for term in catalogue.profiles[name].columns}
+    stated = Labels(Everywhere(catalogue, names), Naming(properties, (), ["en"])).stated(unknown)
+    return {value: stated.get(value) or catalogue.label(value) for value in wanted}
+
+# %% ../../nbs/explorer/01_sources.ipynb #80028f54
+def _classes(parts: OpenFederation) -> dict[str, int]:
+    sizes: Counter[str] = Counter()
+    for profile in parts.catalogue.profiles.values():
+        sizes.update({k: size for k, size in profile.classes.items() if not is_vocabulary(k)})
+    return dict(sizes.most_common())
+
+
+def _search(parts: OpenFederation, text: str) -> list[Found]:
+    found: dict[Term, Found] = {}
+    for name in _classes(parts):
+        if normalize(text) in normalize(label := parts.catalogue.label(name)):
+            found[iri(name)] = Found(iri(name), label, "classes", "")
+    for hit in parts.ranker.values.search(text, _HITS):
+        for member, place in places_of(hit.item)[:3]:
+            if place not in parts.catalogue.profiles[member].columns:
+                found[iri(place)] = Found(iri(place), hit.item.label, "entities", member)
+                break
+        else:
+            found[hit.item.term] = Found(hit.item.term, hit.item.label, "literals", member)
+    return list(found.values())[:_HITS]
+
+
+def _sketch_for(parts: OpenFederation, class_iri: str | None) -> OpenGraph:
+    profiles = parts.catalogue.profiles
+    home = max(
+        profiles, key=lambda n: (profiles[n].classes.get(class_iri or "", 0), profiles[n].triples)
+    )
+    near = paths_from(parts.catalogue, [home], loose=False)
+    return parts.sketches.of(islice(near, _ASKED_MEMBERS))
+
+# %% ../../nbs/explorer/01_sources.ipynb #00090613
 class FederationSource:
     """The members of a federation, as if they were one graph."""
 
     def __init__(self, federation: Federation) -> None:
         self._federation, self.config = federation, parts_of(federation).config
 
+    @property
+    def _parts(self) -> OpenFederation:
+        return parts_of(self._federation)  # a refresh replaces them
+
     def overview(self) -> str:
         return federation_html(self._federation)
 
     def classes(self) -> dict[str, int]:
-        sizes: Counter[str] = Counter()
-        for profile in parts_of(self._federation).catalogue.profiles.values():
-            sizes.update({k: size for k, size in profile.classes.items() if not is_vocabulary(k)})
-        return dict(sizes.most_common())
+        return _classes(self._parts)
 
     def graph_for(self, class_iri: str | None) -> OpenGraph:
-        parts = parts_of(self._federation)
-        profiles = parts.catalogue.profiles
-        home = max(
-            profiles,
-            key=lambda n: (profiles[n].classes.get(class_iri or "", 0), profiles[n].triples),
-        )
-        return parts.sketches.of(
-            islice(paths_from(parts.catalogue, [home], loose=False), _ASKED_MEMBERS)
-        )
+        return _sketch_for(self._parts, class_iri)
 
     def search(self, text: str) -> list[Found]:
-        parts, found = parts_of(self._federation), dict[Term, Found]()
-        for name in self.classes():
-            if normalize(text) in normalize(label := parts.catalogue.label(name)):
-                found[iri(name)] = Found(iri(name), label, "classes", "")
-        for hit in parts.ranker.values.search(text, _HITS):
-            for member, place in places_of(hit.item)[:3]:
-                if place not in parts.catalogue.profiles[member].columns:
-                    found[iri(place)] = Found(iri(place), hit.item.label, "entities", member)
-                    break
-            else:
-                found[hit.item.term] = Found(hit.item.term, hit.item.label, "literals", member)
-        return list(found.values())[:_HITS]
-
-    def _homes(self, term: Term) -> list[str]:
-        parts = parts_of(self._federation)
-        if term.kind == "literal":
-            items = parts.ranker.values.exact([term.value]).get(term.value, [])
-            return list(dict.fromkeys(name for item in items for name, _ in places_of(item)))
-        return [
-            name
-            for name, profile in parts.catalogue.profiles.items()
-            if term.value in profile.classes
-            or term.value in profile.columns
-            or namespace_of(term)
-            in {
-                namespace_of(t)
-                for c in profile.columns.values()
-                for t in (*profile.subjects[:3], *c.values[:3])
-            }
-        ]
+        return _search(self._parts, text)
 
     def around(self, term: Term, sparql: str) -> Result:
-        catalogue = parts_of(self._federation).catalogue
-        return Everywhere(catalogue, self._homes(term)[:_ASKED_MEMBERS]).run(sparql)
+        names = _homes(self._parts, term)[:_ASKED_MEMBERS]
+        return Everywhere(self._parts.catalogue, names).run(sparql)
 
     def labels(self, iris: Iterable[str]) -> dict[str, str]:
-        catalogue, wanted = parts_of(self._federation).catalogue, list(iris)
-        unknown = [value for value in wanted if value not in catalogue.labels]
-        alike = {namespace_of(iri(value)): iri(value) for value in unknown}
-        names = list(dict.fromkeys(n for term in alike.values() for n in self._homes(term)))[
-            :_ASKED_MEMBERS
-        ]
-        naming = Naming(
-            {term for name in names for term in catalogue.profiles[name].columns}, (), ["en"]
-        )
-        stated = Labels(Everywhere(catalogue, names), naming).stated(unknown)
-        return {value: stated.get(value) or catalogue.label(value) for value in wanted}
+        return _labels(self._parts, list(iris))
 
     def blank_labels(self) -> Mapping[str, str] | None:
         return None
 
     def run(self, sparql: str) -> Result:
-        parts = parts_of(self._federation)
+        parts = self._parts
         return parts.engine.run(parts.parse(parts.catalogue.readdressed(sparql)))
 
     def query(self, sparql: str) -> tuple[Result, list[str]]:
-        parts = parts_of(self._federation)
+        parts = self._parts
         query = parts.parse(sparql)
         result = parts.engine.run(query)
         found = (
@@ -240,7 +257,7 @@ class FederationSource:
             [self._federation], question, config, on_step=on_step, earlier=earlier
         )
 
-
+# %% ../../nbs/explorer/01_sources.ipynb #42218eff
 def source_of(graph: object) -> Source:
     """Return the way to browse a graph or a federation."""
     if isinstance(graph, KnowledgeGraph):

@@ -81,22 +81,17 @@ class Explorer(KeptWidget):
     def _serve(self, request: Mapping[str, Any]) -> None:
         try:
             with quietly():
-                reply = {
-                    "value": getattr(self._session, request["name"].lstrip("_"))(
-                        *request["arguments"]
-                    )
-                }
+                method = getattr(self._session, request["name"].lstrip("_"))
+                reply = {"value": method(*request["arguments"])}
         except Stopped:
             return
+        except Error as error:
+            reply = {"error": str(error)}
         except Exception as error:  # or the page would wait for ever
-            reply = {
-                "error": str(error)
-                if isinstance(error, Error)
-                else f"{type(error).__name__}: {error}"
-            }
+            reply = {"error": f"{type(error).__name__}: {error}"}
         self.send({"id": request["id"], **reply})
 
-
+# %% ../../nbs/explorer/07_widget.ipynb #2eb30c4a
 def explore(graph: KnowledgeGraph | Federation, *, models: str | Sequence[str] = ()) -> Explorer:
     """Return a widget to search, browse and ask a graph or a federation.
 

@@ -75,6 +75,30 @@ class OpenFederation:
         self.sketches.close()
         self.engine.store.close()
 
+# %% ../../nbs/federation/01_federation.ipynb #75f7da31
+def _member_table(catalogue: Catalogue) -> "pd.DataFrame":
+    import pandas as pd
+
+    rows = []
+    for name, member in catalogue.members.items():
+        row: dict[str, object] = {"name": name, "description": member.description}
+        if profile := catalogue.profiles.get(name):
+            classes = ", ".join(map(catalogue.label, profile.classes))
+            row |= {"triples": profile.triples, "classes": classes, "sampled": not profile.is_whole}
+            row["description"] = member.description or profile.description
+        row |= {"url": catalogue.addresses[name], "error": catalogue.unavailable.get(name)}
+        rows.append(row)
+    columns = ["name", "triples", "classes", "description", "sampled", "url", "error"]
+    return pd.DataFrame(rows, columns=columns).astype({"triples": "Int64"})
+
+
+def _link_table(catalogue: Catalogue) -> "pd.DataFrame":
+    import pandas as pd
+
+    columns = ["source", "target", "kind", "property", "key", "share", "evidence", "declared"]
+    rows = (vars(link) | {"declared": link.is_declared} for link in catalogue.links)
+    return pd.DataFrame(rows, columns=columns)
+
 # %% ../../nbs/federation/01_federation.ipynb #a9191056
 class Federation:
     """Endpoints and files that are asked together. Make one with `kgagents.federate`."""
@@ -89,35 +113,12 @@ class Federation:
     @property
     def members(self) -> "pd.DataFrame":
         """A row for each member: its size, classes and address, or why it is unavailable."""
-        import pandas as pd
-
-        catalogue, rows = self._opened.catalogue, []
-        for name, member in catalogue.members.items():
-            row: dict[str, object] = {"name": name, "description": member.description}
-            if profile := catalogue.profiles.get(name):
-                classes = ", ".join(map(catalogue.label, profile.classes))
-                row |= {
-                    "triples": profile.triples,
-                    "classes": classes,
-                    "sampled": not profile.is_whole,
-                }
-                row["description"] = member.description or profile.description
-            rows.append(
-                row | {"url": catalogue.addresses[name], "error": catalogue.unavailable.get(name)}
-            )
-        columns = ["name", "triples", "classes", "description", "sampled", "url", "error"]
-        return pd.DataFrame(rows, columns=columns).astype({"triples": "Int64"})
+        return _member_table(self._opened.catalogue)
 
     @property
     def links(self) -> "pd.DataFrame":
         """A row for each way in which two members join, with the evidence for it."""
-        import pandas as pd
-
-        columns = ["source", "target", "kind", "property", "key", "share", "evidence", "declared"]
-        rows = (
-            vars(link) | {"declared": link.is_declared} for link in self._opened.catalogue.links
-        )
-        return pd.DataFrame(rows, columns=columns)
+        return _link_table(self._opened.catalogue)
 
     @explaining
     def query(self, sparql: str, *, timeout: float | None = None) -> "pd.DataFrame":

@@ -6,22 +6,34 @@
 __all__ = ['run_given', 'ask_federation']
 
 # %% ../../nbs/federation/03_pipeline.ipynb #bdbe102b
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..core.errors import ConfigError, EndpointError, QueryError, QueryTimeout
 from ..core.settings import Config
 from ..core.trace import Step, Trace, record
 from ..core.watching import Listener, watched_trace
+from .catalogue.catalogue import Catalogue
 from .discovery.choices import Choice
+from .discovery.gaps import gap
 from .discovery.sketches import TRIAL_BUDGET
 from .federation import Federation, parts_of
 from .model.requests import Consultant, judgement
 from .queries.diagnosis import Diagnosis, diagnose, is_suspicious
 from .queries.placement import members_of
-from .stages import Draft, Stages
+from kgagents.federation.stages import (
+    Draft,
+    Stages,
+    built,
+    discovery,
+    is_whole_question,
+    planned,
+    schema,
+    written,
+)
 from ..graph.prefixes import Prefixes
 from ..graph.terms import Result
 from ..knowledge.answer import Answer, checked_question, follow_up_text, make_answer
@@ -31,7 +43,7 @@ from ..llm.tools import Tool
 from ..planner.asking import remark
 from ..query.compiler import compile_query
 
-# %% ../../nbs/federation/03_pipeline.ipynb #e3b049b4
+# %% ../../nbs/federation/03_pipeline.ipynb #e1366faf
 @dataclass(frozen=True)
 class _Outcome:
     draft: Draft
@@ -39,115 +51,141 @@ class _Outcome:
     result: Result
     doubt: str = ""
 
-# %% ../../nbs/federation/03_pipeline.ipynb #a46e0af2
+
+@dataclass
 class _Run:
-    def __init__(self, stages: Stages) -> None:
-        self.stages, self.catalogue, self.trace = stages, stages.federation.catalogue, stages.trace
-        self.choices: Sequence[Choice] = []
-        self.waiting: list[Draft] = []
-        self.request = ""
-        self.refinements = 0
+    """The sets of members in use, the drafts not yet tried, and what the model was last told."""
 
-    def tried(self, draft: Draft, *, is_told: bool = True) -> _Outcome:
-        sparql = compile_query(draft.query, self.catalogue.prefixes(draft.names))
-        engine = self.stages.federation.engine
-        if IS_PREVIEW.get():  # a staged join fetches whole blocks, whatever the query's limit
-            return _Outcome(draft, sparql, Result())
-        if not is_told:
-            is_small = self.stages.federation.sketches.of(draft.names).is_whole
-            return _Outcome(
-                draft, sparql, engine.run(draft.query, budget=None if is_small else TRIAL_BUDGET)
-            )
-        record(self.trace, Step("query", "Federated query", sparql=sparql))
-        return _Outcome(draft, sparql, engine.run(draft.query, tell=partial(record, self.trace)))
+    stages: Stages
+    choices: list[Choice] = field(default_factory=list)
+    waiting: list[Draft] = field(default_factory=list)
+    request: str = ""
+    refinements: int = 0
 
-    def attempted(self, draft: Draft) -> _Outcome | None:
-        """Run a draft. If its query is at fault, rather than an endpoint, say so in `lacking`."""
-        try:
-            return self.tried(draft)
-        except (EndpointError, QueryTimeout):
-            raise
-        except QueryError as error:
-            record(self.trace, Step("notice", "The query failed", error=str(error)))
-            self.stages.lacking = str(error)
-            return None
+    @property
+    def catalogue(self) -> Catalogue:
+        return self.stages.federation.catalogue
 
-    def diagnosis(self, outcome: _Outcome) -> Diagnosis:
-        found = diagnose(outcome.draft.query, self.catalogue, self.stages.federation.engine)
-        record(self.trace, Step("tool", f"Probes: {found.verdict.replace('_', ' ')}", found.text))
-        model = self.stages.model_for("validator")
-        if model and found.verdict != "right":
-            schema = self.request or self.stages.schema(outcome.draft.names, whole=True)
-            return judgement(model, f"{schema}\n\nQuery:\n{outcome.sparql}", found)
-        return found
+    @property
+    def trace(self) -> Trace:
+        return self.stages.trace
 
-    def next_draft(self, fault: Diagnosis | None, last: str) -> Draft | None:
-        stages, model = self.stages, self.stages.model_for("builder")
-        if fault is None or (fault.verdict == "wrong_endpoints" and (model or fault.blamed)):
-            stages.barred.update(fault.blamed if fault else ())
-            earlier, self.choices = self.choices, stages.discovery(fault.text if fault else "")
-            if not self.choices or (self.choices[:1] == earlier[:1] and not last):
-                return None
-            self.request = stages.schema(self.choices[0].around) if model else ""
-            self.waiting = [] if model else stages.planned(self.choices)
-        elif model and fault.verdict == "wrong_schema":
-            self.request = stages.schema(self.choices[0].around, whole=True)
-        if model:
-            retry = f"\n\nThis query failed:\n{last}\n{fault.text}" if fault and last else ""
-            self.waiting = stages.built(model, self.choices[0].around, self.request + retry)
-        return self.waiting.pop(0) if self.waiting else None
-
-    def refined(self) -> _Outcome | None:
-        fault: Diagnosis | None = None
-        doubted: list[_Outcome] = []
-        last = ""
-        for self.refinements in range(self.stages.config.max_refinements + 1):  # noqa: B020
-            choices, draft = self.choices, self.next_draft(fault, last)
-            if draft is None:
-                if not self.stages.model_for("builder") or self.choices[:1] in ([], choices[:1]):
-                    break
-                fault, last = Diagnosis("wrong_endpoints", self.stages.lacking), ""
-                continue
-            if again := next((one for one in doubted if one.draft.query == draft.query), None):
-                return again
-            if (outcome := self.attempted(draft)) is None:
-                fault = Diagnosis("wrong_query", self.stages.lacking)
-                last = compile_query(draft.query, Prefixes())
-                continue
-            if IS_PREVIEW.get() or not is_suspicious(draft.query, outcome.result):
-                return outcome
-            fault, last = self.diagnosis(outcome), outcome.sparql
-            is_sound = fault.verdict == "right"
-            if draft.candidate:
-                # The planner may well mean a value that is absent. But a reading that it liked
-                # less, and that finds nothing either, is no repair.
-                is_sound = not (doubted or fault.blamed or fault.verdict == "wrong_schema")
-            if is_sound:
-                is_plain_no = outcome.result.boolean is False and fault.verdict == "wrong_query"
-                is_plain = is_plain_no or fault.verdict == "right"
-                return replace(outcome, doubt="" if is_plain else fault.text)
-            doubted.append(replace(outcome, doubt=fault.text))
-            self.stages.lacking = f"No query that was tried found anything. {fault.text}"
-        return None
-
-    def gap(self, outcome: _Outcome | None) -> str:
-        if outcome is None:
-            return self.stages.gap(self.choices[0].core) if self.choices else ""
-        if not outcome.draft.candidate or outcome.draft.candidate.example:
-            return ""
-        return self.stages.gap(
-            members_of(outcome.draft.query, self.catalogue)[:1], outcome.draft.candidate
+# %% ../../nbs/federation/03_pipeline.ipynb #e3b049b4
+def _tried(run: _Run, draft: Draft, *, is_told: bool = True) -> _Outcome:
+    sparql = compile_query(draft.query, run.catalogue.prefixes(draft.names))
+    engine = run.stages.federation.engine
+    if IS_PREVIEW.get():  # a staged join fetches whole blocks, whatever the query's limit
+        return _Outcome(draft, sparql, Result())
+    if not is_told:
+        is_small = run.stages.federation.sketches.of(draft.names).is_whole
+        return _Outcome(
+            draft, sparql, engine.run(draft.query, budget=None if is_small else TRIAL_BUDGET)
         )
+    record(run.trace, Step("query", "Federated query", sparql=sparql))
+    return _Outcome(draft, sparql, engine.run(draft.query, tell=partial(record, run.trace)))
 
-    def baseline(self) -> _Outcome | None:
-        if self.stages.consultant is None:
-            raise ConfigError("The baseline is a model writing SPARQL in one go. Name a model.")
-        for choice in self.stages.discovery()[:1]:
-            self.choices = [choice]
-            for draft in self.stages.written(self.stages.consultant, choice.around):
-                if outcome := self.attempted(draft):
-                    return outcome
+
+def _attempted(run: _Run, draft: Draft) -> _Outcome | None:
+    """Run a draft. If its query is at fault, rather than an endpoint, say so in `lacking`."""
+    try:
+        return _tried(run, draft)
+    except (EndpointError, QueryTimeout):
+        raise
+    except QueryError as error:
+        record(run.trace, Step("notice", "The query failed", error=str(error)))
+        run.stages.lacking = str(error)
         return None
+
+# %% ../../nbs/federation/03_pipeline.ipynb #a46e0af2
+def _diagnosis(run: _Run, outcome: _Outcome) -> Diagnosis:
+    found = diagnose(outcome.draft.query, run.catalogue, run.stages.federation.engine)
+    record(run.trace, Step("tool", f"Probes: {found.verdict.replace('_', ' ')}", found.text))
+    model = run.stages.model_for("validator")
+    if model and found.verdict != "right":
+        told = run.request or schema(run.stages, outcome.draft.names, whole=True)
+        return judgement(model, f"{told}\n\nQuery:\n{outcome.sparql}", found)
+    return found
+
+
+def _next_draft(run: _Run, fault: Diagnosis | None, last: str) -> Draft | None:
+    """Return the next query to try, after the query `last` failed for the reason `fault`."""
+    stages, model = run.stages, run.stages.model_for("builder")
+    if fault is None or (fault.verdict == "wrong_endpoints" and (model or fault.blamed)):
+        stages.barred.update(fault.blamed if fault else ())
+        earlier, run.choices = run.choices, discovery(stages, fault.text if fault else "")
+        if not run.choices or (run.choices[:1] == earlier[:1] and not last):
+            return None
+        run.request = schema(stages, run.choices[0].around) if model else ""
+        run.waiting = [] if model else planned(stages, run.choices)
+    elif model and fault.verdict == "wrong_schema":
+        run.request = schema(stages, run.choices[0].around, whole=True)
+    if model:
+        retry = f"\n\nThis query failed:\n{last}\n{fault.text}" if fault and last else ""
+        run.waiting = built(stages, model, run.choices[0].around, run.request + retry)
+    return run.waiting.pop(0) if run.waiting else None
+
+# %% ../../nbs/federation/03_pipeline.ipynb #42329857
+def _believed(outcome: _Outcome, fault: Diagnosis, *, is_repair: bool) -> _Outcome | None:
+    """Return an empty outcome with the doubt that remains, unless another query should be tried."""
+    is_sound = fault.verdict == "right"
+    if outcome.draft.candidate:
+        is_sound = not (is_repair or fault.blamed or fault.verdict == "wrong_schema")
+    is_plain_no = outcome.result.boolean is False and fault.verdict == "wrong_query"
+    is_plain = is_plain_no or fault.verdict == "right"
+    return replace(outcome, doubt="" if is_plain else fault.text) if is_sound else None
+
+
+def _refined(run: _Run) -> _Outcome | None:
+    """Return the first outcome that can be believed, if there is one."""
+    fault: Diagnosis | None = None
+    doubted: list[_Outcome] = []
+    last = ""
+    for run.refinements in range(run.stages.config.max_refinements + 1):  # noqa: B020
+        choices, draft = run.choices, _next_draft(run, fault, last)
+        if draft is None:
+            if not run.stages.model_for("builder") or run.choices[:1] in ([], choices[:1]):
+                break
+            fault, last = Diagnosis("wrong_endpoints", run.stages.lacking), ""
+            continue
+        if again := next((one for one in doubted if one.draft.query == draft.query), None):
+            return again
+        if (outcome := _attempted(run, draft)) is None:
+            fault = Diagnosis("wrong_query", run.stages.lacking)
+            last = compile_query(draft.query, Prefixes())
+            continue
+        if IS_PREVIEW.get() or not is_suspicious(draft.query, outcome.result):
+            return outcome
+        fault, last = _diagnosis(run, outcome), outcome.sparql
+        if believed := _believed(outcome, fault, is_repair=bool(doubted)):
+            return believed
+        doubted.append(replace(outcome, doubt=fault.text))
+        run.stages.lacking = f"No query that was tried found anything. {fault.text}"
+    return None
+
+# %% ../../nbs/federation/03_pipeline.ipynb #50dfc228
+def _baseline(run: _Run) -> _Outcome | None:
+    if run.stages.consultant is None:
+        raise ConfigError("The baseline is a model writing SPARQL in one go. Name a model.")
+    for choice in discovery(run.stages)[:1]:
+        run.choices = [choice]
+        for draft in written(run.stages, run.stages.consultant, choice.around):
+            if outcome := _attempted(run, draft):
+                return outcome
+    return None
+
+# %% ../../nbs/federation/03_pipeline.ipynb #a0176091
+def _gap(run: _Run, outcome: _Outcome | None) -> str:
+    if outcome is None:
+        if not run.choices:
+            return ""
+        relevance = run.stages.relevance
+        return gap(run.catalogue, relevance, run.choices[0].core, relevance.by_word)
+    if not (candidate := outcome.draft.candidate) or candidate.example:
+        return ""
+    relevance = run.stages.relevance
+    doubts = re.findall(r"\w+", " ".join([*candidate.ignored, *candidate.cautions]).lower())
+    words = [word for word in relevance.by_word if word in doubts]
+    return gap(run.catalogue, relevance, members_of(outcome.draft.query, run.catalogue)[:1], words)
 
 # %% ../../nbs/federation/03_pipeline.ipynb #16f7d518
 def _answer(
@@ -238,24 +276,24 @@ def ask_federation(
         record(trace, Step("input", "Question", question))
         consultant = Consultant(model, config, trace, tools) if model else None
         run = _Run(Stages(parts, question, config, trace, consultant, after))
-        if after and after.candidate and run.stages.is_whole_question():
+        if after and after.candidate and is_whole_question(run.stages):
             run.stages.after = None
-        outcome = run.baseline() if config.federation_mode == "baseline" else run.refined()
-        gap = run.gap(outcome)
+        outcome = _baseline(run) if config.federation_mode == "baseline" else _refined(run)
+        unlinked = _gap(run, outcome)
         # Among few members, a word that only a stranger has is no accident.
-        if outcome is None or (gap and outcome.draft.candidate and parts.catalogue.is_small):
+        if outcome is None or (unlinked and outcome.draft.candidate and parts.catalogue.is_small):
             reason = run.stages.lacking or "No member matches the question."
-            reasons = [gap] if gap and parts.catalogue.is_small else [reason, gap]
+            reasons = [unlinked] if unlinked and parts.catalogue.is_small else [reason, unlinked]
             text = " ".join(filter(None, [*reasons, _left_out(run)]))
             record(trace, _closing(run, "No answer", text))
             partly = [_answer(run, outcome, follow_up)] if outcome else []
             return make_answer(
                 parts.anywhere, None, None, trace=trace, text=text, alternatives=partly
             )
-        outcome, others = replace(outcome, doubt=f"{outcome.doubt} {gap}".strip()), []
+        outcome, others = replace(outcome, doubt=f"{outcome.doubt} {unlinked}".strip()), []
         for draft in run.waiting[:2]:
             with suppress(QueryError):  # another reading is not worth the answer
-                others.append(_answer(run, run.tried(draft, is_told=False), follow_up))
+                others.append(_answer(run, _tried(run, draft, is_told=False), follow_up))
         answer = _answer(run, outcome, follow_up, others)
         record(trace, _closing(run, "Answer", answer.reading or ""))
         return answer

@@ -16,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..core.errors import GraphError
-from ..core.files import cache_folder, write_atomically
+from ..core.files import cache_folder
 from .checksums import CACHE_VERSION, MANIFEST, is_whole, manifest_of
 
 # %% ../../nbs/graph/15_cache.ipynb #efd21be7
@@ -44,7 +44,8 @@ def built_once(folder: Path, build: Callable[[Path], object]) -> Path:
                 draft.mkdir()
                 try:
                     build(draft)
-                    write_atomically(draft / MANIFEST, manifest_of(draft))
+                    # The rename is the atomic step, and a torn manifest only means a new build.
+                    (draft / MANIFEST).write_text(manifest_of(draft), encoding="utf-8")
                     draft.rename(folder)
                 finally:
                     shutil.rmtree(draft, ignore_errors=True)
@@ -83,7 +84,9 @@ class Edition:
     def _lease(self, parent: Path, stem: str, refresh: bool) -> None:
         parent.mkdir(parents=True, exist_ok=True)
         with FileLock(parent / "editions.lock"):
-            newest = max(parent.glob(f"{stem}*"), default=None)
+            newest = max(
+                (one for one in parent.iterdir() if one.name.startswith(stem)), default=None
+            )
             number = int(newest.name.removeprefix(stem)) + refresh if newest else 1
             self.folder = parent / f"{stem}{number:06}"
             (self.folder / "leases").mkdir(parents=True, exist_ok=True)

@@ -60,7 +60,7 @@ def _on_runs(runs: list[Results], verdicts: str | Path | None) -> _Outline:
         parts,
     )
 
-
+# %% ../../nbs/reports/06_report.ipynb #368cb632
 def _on_search(search: Search) -> _Outline:
     if not search.runs:
         raise InputError(f"No trial has started in {search.path}. Run the search first.")

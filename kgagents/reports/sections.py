@@ -41,7 +41,7 @@ def mean_cell(run: Results, metric: str) -> dict[str, str]:
     mean, low, high, _ = run.summary.loc[[metric]].to_numpy(float)[0]
     return {"value": figure(mean, metric), "interval": interval(low, high, metric)}
 
-
+# %% ../../nbs/reports/04_sections.ipynb #7b646cb0
 def _gaps(run: Results) -> Iterator[str]:
     """Yield what a user's own predictions and metrics left out."""
     if lacking := sum(record.cause == "no prediction" for record in run.records.values()):

@@ -111,7 +111,7 @@ def _file_records(path: Path, needed: str) -> Iterable[Located]:
         raise InputError(f'{path} must hold a list, or an object with a list under "{needed}s".')
     return (Located(f"{path}, item {number}", item) for number, item in enumerate(items, 1))
 
-
+# %% ../../nbs/scoring/02_files.ipynb #8c25c325
 def _frame_records(frame: "pd.DataFrame") -> list[dict[str, Any]]:
     # A column of whole numbers with a gap is stored as floats, which convert_dtypes undoes.
     plain = (frame.reset_index() if frame.index.name else frame).convert_dtypes()

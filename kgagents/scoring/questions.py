@@ -118,7 +118,7 @@ def question_from(record: Located, number: int, language: str = "en") -> Questio
         identity, text.strip(), (sparql or "").strip() or None, answers, asked, forms, rest
     )
 
-
+# %% ../../nbs/scoring/03_questions.ipynb #a10f223a
 def questions_from(records: Iterable[Located], language: str = "en") -> list[Question]:
     """Return the question in each record, refusing an id that is used twice."""
     questions: dict[str, Question] = {}

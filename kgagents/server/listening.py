@@ -72,7 +72,7 @@ def _listen(app: ASGIApp, settings: ServerConfig, announce: Callable[[str], None
     announce(f"http://{host}:{listening.getsockname()[1]}")
     uvicorn.Server(options).run([listening])
 
-
+# %% ../../nbs/server/08_listening.ipynb #501bfbd7
 def serve(graphs: Sequence[OpenGraph], config: Config, announce: Callable[[str], None]) -> None:
     """Serve the web page and the HTTP API. `announce` is told the address."""
     service = _prepared(graphs, config)

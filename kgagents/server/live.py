@@ -112,65 +112,67 @@ class _Conversation:
             await self.socket.send_json(event)
             await self.acknowledged()
 
-    async def run(self, asked: RunRequest) -> None:
-        loop, events = asyncio.get_running_loop(), asyncio.Queue[Json | None]()
+# %% ../../nbs/server/04_live.ipynb #d2e292aa
+async def _answer(conversation: _Conversation, asked: RunRequest) -> None:
+    loop, events = asyncio.get_running_loop(), asyncio.Queue[Json | None]()
 
-        def tell(step: Step) -> None:
-            if step.kind != "output":
-                extra = {
-                    "config": {"model": asked.model or self.service.config.model},
-                    "functions": step.data.get("tools", []),
-                }
-                event = event_of(step) | (extra if step.kind == "system" else {})
-                loop.call_soon_threadsafe(events.put_nowait, event)
+    def tell(step: Step) -> None:
+        if step.kind != "output":
+            extra = {
+                "config": {"model": asked.model or conversation.service.config.model},
+                "functions": step.data.get("tools", []),
+            }
+            event = event_of(step) | (extra if step.kind == "system" else {})
+            loop.call_soon_threadsafe(events.put_nowait, event)
 
-        def read(writing: Writing) -> None:
-            if asked.progress and events.empty():  # A slow client gets only some.
-                loop.call_soon_threadsafe(
-                    events.put_nowait, {"type": "writing", "writing": writing}
-                )
+    def read(writing: Writing) -> None:
+        if asked.progress and events.empty():  # A slow client gets only some.
+            loop.call_soon_threadsafe(events.put_nowait, {"type": "writing", "writing": writing})
 
-        listener = Stoppable(tell)
-        run = self.service.start(
-            address_of(self.socket), lambda: _run(self.service, asked, listener, read)
-        )
-        run.add_done_callback(lambda _: events.put_nowait(None))
+    listener = Stoppable(tell)
+    run = conversation.service.start(
+        address_of(conversation.socket), lambda: _run(conversation.service, asked, listener, read)
+    )
+    run.add_done_callback(lambda _: events.put_nowait(None))
+    try:
+        async with asyncio.timeout(
+            conversation.settings.max_time + conversation.settings.grace_time
+        ):
+            await conversation.relay(events)
+        await conversation.socket.send_json(run.result())
+    finally:
+        listener.stop()
+        run.cancel()
+
+# %% ../../nbs/server/04_live.ipynb #ad5fe7ec
+async def _serve(conversation: _Conversation) -> None:
+    while True:
         try:
-            async with asyncio.timeout(self.settings.max_time + self.settings.grace_time):
-                await self.relay(events)
-            await self.socket.send_json(run.result())
-        finally:
-            listener.stop()
-            run.cancel()
+            message = await conversation.heard()
+            # An object with no part of a request is the late answer to an output.
+            if not isinstance(message, dict) or message.keys() & RunRequest.model_fields.keys():
+                await _answer(conversation, RunRequest.model_validate(message))
+        except _Cancelled:
+            await conversation.socket.send_json({"cancelled": True})
+        except ValidationError as error:
+            advice = "Send task, input and knowledge_graphs as JSON."
+            await conversation.socket.send_json(
+                {"error": f"{faults_of(error.errors())[0]['msg'].rstrip('.')}. {advice}"}
+            )
+        except WebSocketDisconnect:
+            return
+        except Exception as error:
+            refusal = refusal_for(error)
+            await conversation.socket.send_json({"error": refusal.detail})
+            if refusal.status_code in (429, 503):
+                return await conversation.socket.close(1013)
 
-    async def serve(self) -> None:
-        while True:
-            try:
-                message = await self.heard()
-                # An object with no part of a request is the late answer to an output.
-                if not isinstance(message, dict) or message.keys() & RunRequest.model_fields.keys():
-                    await self.run(RunRequest.model_validate(message))
-            except _Cancelled:
-                await self.socket.send_json({"cancelled": True})
-            except ValidationError as error:
-                advice = "Send task, input and knowledge_graphs as JSON."
-                await self.socket.send_json(
-                    {"error": f"{faults_of(error.errors())[0]['msg'].rstrip('.')}. {advice}"}
-                )
-            except WebSocketDisconnect:
-                return
-            except Exception as error:
-                refusal = refusal_for(error)
-                await self.socket.send_json({"error": refusal.detail})
-                if refusal.status_code in (429, 503):
-                    return await self.socket.close(1013)
-
-
+# %% ../../nbs/server/04_live.ipynb #5cf20ca1
 async def converse(service: Service, socket: WebSocket) -> None:
     """Serve requests on an accepted WebSocket until it closes."""
     conversation = _Conversation(service, socket)
     try:
         with suppress(WebSocketDisconnect, RuntimeError):  # it left while being told something
-            await conversation.serve()
+            await _serve(conversation)
     finally:
         conversation.incoming.cancel()

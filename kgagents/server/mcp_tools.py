@@ -60,7 +60,7 @@ def _hits(graph: Served, text: str, index: str | None) -> list[Json]:
         if index in (None, hit.kind)
     ]
 
-
+# %% ../../nbs/server/07_mcp_tools.ipynb #dbfb0682
 def _shape(graph: Served, name: str, query: str | None, page: int) -> Json:
     if isinstance(graph, Federation):
         source = FederationSource(graph)
@@ -92,7 +92,14 @@ def _checked(graph: Served, sparql: str) -> Json:
         "findings": findings,
     }
 
-# %% ../../nbs/server/07_mcp_tools.ipynb #dbfb0682
+# %% ../../nbs/server/07_mcp_tools.ipynb #87b2f199
+def _brief(output: Json) -> Json:
+    rows, known = output["rows"][:_SHOWN_ROWS], output["labels"]
+    labels = {cell: known[cell] for row in rows for cell in row if cell in known}
+    names = ("answer", "reading", "confidence", "sparql", "columns", "size", "findings")
+    return {name: output[name] for name in names} | {"rows": rows, "labels": labels}
+
+# %% ../../nbs/server/07_mcp_tools.ipynb #ef11e570
 class _Tools:
     def __init__(self, service: Service) -> None:
         self._service = service
@@ -141,16 +148,7 @@ class _Tools:
         def work(_: Served) -> Json:
             name = graph or next(iter(self._service.graphs))
             asked = RunRequest(input=question, knowledge_graphs=[name])
-            output = self._service.run(asked, listener)["output"]
-            rows = output["rows"][:_SHOWN_ROWS]
-            labels = {
-                cell: output["labels"][cell]
-                for row in rows
-                for cell in row
-                if cell in output["labels"]
-            }
-            names = ("answer", "reading", "confidence", "sparql", "columns", "size", "findings")
-            return {name: output[name] for name in names} | {"rows": rows, "labels": labels}
+            return _brief(self._service.run(asked, listener)["output"])
 
         try:
             return await self._on(graph, work)

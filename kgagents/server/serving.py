@@ -10,7 +10,7 @@ import asyncio
 import json
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
@@ -57,18 +57,73 @@ def tasks_of(graph: Served) -> list[str]:
     ]
 
 # %% ../../nbs/server/03_serving.ipynb #843b027f
+def _by_name(graphs: Sequence[OpenGraph], config: Config) -> dict[str, Served]:
+    named: dict[str, Served] = {graph.name: graph for graph in graphs}
+    listed = config.server.federations
+    if len(named) < len(graphs) or named.keys() & listed:
+        raise InputError("Two of the graphs share a name. List them in a config, each with its kg.")
+    return named | {name: federate(catalogue, config=config) for name, catalogue in listed.items()}
+
+
+def _config_for(request: RunRequest, config: Config, models: Sequence[str]) -> Config:
+    if request.model and request.model not in models:
+        raise InputError(f"That model is not on offer. Choose from: {', '.join(models) or 'none'}.")
+    model = config.model if request.model is None else request.model or None
+    limit = min(config.max_time or config.server.max_time, config.server.max_time)
+    return config.model_copy(update={"model": model, "max_time": limit})
+
+# %% ../../nbs/server/03_serving.ipynb #9e9f6f50
+_LOG_LOCK = threading.Lock()
+
+
+def _log(path: str | None, record: Json) -> None:
+    if path:
+        line = json.dumps(stamped("served", 1, record)) + "\n"
+        try:
+            with _LOG_LOCK, Path(path).open("ab") as file:
+                file.write(line.encode())
+        except OSError as error:  # the client still gets its answer
+            logging.getLogger("kgagents").warning("An output is not logged. %s", error)
+
+
+def _view(views: Mapping[str, Views], done: Done, record: Json, given: object) -> Json:
+    if isinstance(done.value, Answer):
+        name = done.output["kg"]
+        return answer_view(done.value, views[name]) | {"graph": name}
+    view = record_view(record, given)
+    if isinstance(done.value, Explanation):
+        for shown, answer in zip(view["sources"], done.value.sources.values(), strict=True):
+            own = answer_view(answer, views[shown["graph"]])
+            shown |= own["readings"][0] | {"text": ""}  # the prose has its cautions
+            view["standsAlone"] = own["standsAlone"]
+    return view
+
+# %% ../../nbs/server/03_serving.ipynb #d5c76421
+def _in_thread(work: Callable[[], Some], leave: Callable[[], None]) -> "asyncio.Future[Some]":
+    outcome: Future[Some] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def work_and_leave() -> None:
+        try:
+            with quietly():
+                settle = partial(outcome.set_result, work())
+        except Stopped:
+            settle = partial(outcome.set_exception, InputError("The run was stopped."))
+        except Exception as error:
+            settle = partial(outcome.set_exception, error)
+        leave()
+        settle()
+
+    threading.Thread(target=work_and_leave, daemon=True).start()
+    return asyncio.wrap_future(outcome)
+
+# %% ../../nbs/server/03_serving.ipynb #9bc2b725
 class Service:
     """The graphs and models on offer, and the limits that all requests share."""
 
     def __init__(self, graphs: Sequence[OpenGraph], config: Config) -> None:
         self.config, self.settings = config, config.server
-        self.graphs: dict[str, Served] = {graph.name: graph for graph in graphs}
-        if len(self.graphs) < len(graphs) or self.graphs.keys() & self.settings.federations:
-            raise InputError(
-                "Two of the graphs share a name. List them in a config, each with its kg."
-            )
-        for name, catalogue in self.settings.federations.items():
-            self.graphs[name] = federate(catalogue, config=config)
+        self.graphs = _by_name(graphs, config)
         self.views = {
             name: Views(source_of(KnowledgeGraph(one) if isinstance(one, OpenGraph) else one))
             for name, one in self.graphs.items()
@@ -76,29 +131,18 @@ class Service:
         self.models = list(dict.fromkeys(filter(None, [config.model, *self.settings.models])))
         self.rate = RateLimit(self.settings)
         self._places = threading.BoundedSemaphore(self.settings.max_connections)
-        self._log_lock = threading.Lock()
 
     def graph(self, name: str) -> Served:
         """Return one of the graphs or federations on offer."""
         if name not in self.graphs:
-            raise InputError(
-                f"There is no graph {name[:80]!r}. Choose from: {', '.join(self.graphs)}."
-            )
+            offered = ", ".join(self.graphs)
+            raise InputError(f"There is no graph {name[:80]!r}. Choose from: {offered}.")
         return self.graphs[name]
 
     def run(self, request: RunRequest, listener: Stoppable) -> Json:
         """Do what a request asks, and return the output record."""
-        graphs, task = (
-            list(map(self.graph, dict.fromkeys(request.knowledge_graphs))),
-            task_named(request.task),
-        )
-        if request.model and request.model not in self.models:
-            raise InputError(
-                f"That model is not on offer. Choose from: {', '.join(self.models) or 'none'}."
-            )
-        model = self.config.model if request.model is None else request.model or None
-        limit = min(self.config.max_time or self.settings.max_time, self.settings.max_time)
-        config = self.config.model_copy(update={"model": model, "max_time": limit})
+        graphs = list(map(self.graph, dict.fromkeys(request.knowledge_graphs)))
+        task, config = task_named(request.task), _config_for(request, self.config, self.models)
         past = request.past if task.field == "question" else None
         given, earlier = unpasted(request.input), past.exchanges() if past else []
         done = perform(task.name, graphs, given, config, on_step=listener, earlier=earlier)
@@ -108,29 +152,8 @@ class Service:
         if earlier:  # The next follow-up needs the question alone, without what a model was told.
             asked = [message for message in record["messages"] if message["role"] == "user"]
             asked[-1]["content"] = request.input
-        self._log({"input": request.input} | record)
-        return record | {"view": self._view(done, record, given)} if request.view else record
-
-    def _view(self, done: Done, record: Json, given: object) -> Json:
-        if isinstance(done.value, Answer):
-            name = done.output["kg"]
-            return answer_view(done.value, self.views[name]) | {"graph": name}
-        view = record_view(record, given)
-        if isinstance(done.value, Explanation):
-            for shown, answer in zip(view["sources"], done.value.sources.values(), strict=True):
-                own = answer_view(answer, self.views[shown["graph"]])
-                shown |= own["readings"][0] | {"text": ""}  # the prose has its cautions
-                view["standsAlone"] = own["standsAlone"]
-        return view
-
-    def _log(self, record: Json) -> None:
-        if self.settings.log_outputs:
-            line = json.dumps(stamped("served", 1, record)) + "\n"
-            try:
-                with self._log_lock, Path(self.settings.log_outputs).open("ab") as file:
-                    file.write(line.encode())
-            except OSError as error:  # the client still gets its answer
-                logging.getLogger("kgagents").warning("An output is not logged. %s", error)
+        _log(self.settings.log_outputs, {"input": request.input} | record)
+        return record | {"view": _view(self.views, done, record, given)} if request.view else record
 
     def start(self, address: str | None, work: Callable[[], Some]) -> "asyncio.Future[Some]":
         """Begin work in a thread, or refuse with 429 or 503. It keeps its place until it ends.
@@ -141,19 +164,4 @@ class Service:
             self.rate.count(address)
         if not self._places.acquire(blocking=False):
             raise HTTPException(503, "The server is busy. Try again shortly.", {"Retry-After": "1"})
-        outcome: Future[Some] = Future()
-        outcome.set_running_or_notify_cancel()
-
-        def work_and_leave() -> None:
-            try:
-                with quietly():
-                    settle = partial(outcome.set_result, work())
-            except Stopped:
-                settle = partial(outcome.set_exception, InputError("The run was stopped."))
-            except Exception as error:
-                settle = partial(outcome.set_exception, error)
-            self._places.release()
-            settle()
-
-        threading.Thread(target=work_and_leave, daemon=True).start()
-        return asyncio.wrap_future(outcome)
+        return _in_thread(work, self._places.release)

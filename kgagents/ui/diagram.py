@@ -71,7 +71,7 @@ def place(count: int, pairs: Sequence[tuple[int, int]]) -> list[complex]:
 
     return min(map(tidied, range(_STARTS)), key=lambda found: found[0])[1]
 
-# %% ../../nbs/ui/06_diagram.ipynb #bbfef58b
+# %% ../../nbs/ui/06_diagram.ipynb #579ed395
 _WIDTH, _LINE, _CHARACTER = 160, 15, 6.4
 _GAP = complex(120, 66)
 
@@ -118,7 +118,7 @@ class Diagram:
     size: complex
     is_partial: bool
 
-
+# %% ../../nbs/ui/06_diagram.ipynb #bbfef58b
 def _wrapped(text: str, length: int, count: int) -> list[str]:
     lines = textwrap.wrap(text, length) or [""]
     if len(lines) > count:
@@ -148,7 +148,7 @@ def _box_panel(box: Box, centre: complex, label: Callable[[str], str]) -> Panel:
     half = complex(_WIDTH, _LINE * len(lines) + 14) / 2
     return Panel(centre, half, lines, "\n".join(filter(None, tooltip)), len(title))
 
-
+# %% ../../nbs/ui/06_diagram.ipynb #72b8f500
 def _border(panel: Panel, towards: complex) -> complex:
     way = towards - panel.centre
     reach = max(abs(way.real) / (panel.half.real + 2), abs(way.imag) / (panel.half.imag + 2))

@@ -66,7 +66,7 @@ def _cells(table: Table, links: list[dict[Any, Any]]) -> list[list[_Piece]]:
         for row in rows
     ]
 
-
+# %% ../../nbs/ui/50_tasks.ipynb #44049a67
 def links_html(frame: Links) -> str | None:
     """Return links in their input; or nothing, for pandas to show a frame with other columns."""
     source = getattr(frame, "_source", None)

@@ -18,7 +18,7 @@ from ...core.settings import Config
 from ...core.trace import Trace
 from ...federation.federation import Federation, OpenFederation, parts_of
 from ...federation.model.requests import Consultant
-from ...federation.stages import Stages
+from ...federation.stages import Stages, discovery
 from ...graph.guard import service_urls
 from ...graph.prefixes import Prefixes
 from ...graph.terms import Result
@@ -77,6 +77,62 @@ class _GoldGraph:
         return self._labels.stated(iris) if self._labels else {}
 
 # %% ../../../nbs/bench/jobs/03_federated.ipynb #d834ab74
+def _mismatch(found: Collection[str], gold: Collection[str]) -> str:
+    if {*found} == {*gold}:
+        return ""
+    return f"It has {', '.join(found) or 'no member'} where the gold has {', '.join(gold)}."
+
+
+def _members_side(sparql: str | None, names: Sequence[str]) -> Side:
+    return Side(sparql, ("member",), tuple((name,) for name in names), len(names))
+
+
+def _discovery_cause(found: set[str], gold: set[str]) -> str | None:
+    if not gold or found == gold:
+        return None
+    if found < gold:
+        return "missing endpoints"
+    return "extra endpoints" if found > gold else "wrong endpoints"
+
+
+def _discovered(
+    parts: OpenFederation, config: Config, case: Case, model: LanguageModel | None, gold: list[str]
+) -> Record:
+    trace, started, error = Trace(), time.perf_counter(), None
+    consultant = Consultant(model, config, trace) if model else None
+    try:
+        choices = discovery(Stages(parts, case.question, config, trace, consultant))
+    except ModelError as fault:
+        choices, error = [], str(fault)
+    found = choices[0].core if choices else ()
+    return replace(
+        blank_record(case),
+        predicted=_members_side(None, found),
+        gold=_members_side(case.given.get("sparql"), gold),
+        scores=endpoint_scores("discovery", found, gold) if gold else {},
+        error=error,
+        cause=_discovery_cause({*found}, {*gold}),
+        cause_detail=_mismatch(found, gold),
+        seconds=round(time.perf_counter() - started, 4),
+        trace=trace,
+    )
+
+# %% ../../../nbs/bench/jobs/03_federated.ipynb #4ff8eab3
+def _with_endpoints(
+    record: Record, used: Sequence[str], gold: list[str], metrics: Sequence[str]
+) -> Record:
+    closing = record.trace.steps[-1].data if record.trace.steps else {}
+    scores = {name: score for name, score in record.scores.items() if name in metrics}
+    if gold and scores:
+        scores |= endpoint_scores("endpoint", used, gold)
+        scores |= endpoint_scores("discovery", closing.get("discovered", used), gold)
+    if record.cause and used and gold and not set(used) & set(gold):
+        record = replace(record, cause="wrong endpoints", cause_detail=_mismatch(used, gold))
+    counts = {"refinements": closing.get("refinements", 0), "used": used, "gold_members": gold}
+    ordered = {name: scores[name] for name in metrics if name in scores}
+    return replace(record, scores=ordered, fields=record.fields | counts)
+
+# %% ../../../nbs/bench/jobs/03_federated.ipynb #3f047465
 class Federating:
     """Asks a federation in the `federation_mode` of `config`."""
 
@@ -108,59 +164,11 @@ class Federating:
         ]
         self._parts.ranker.relevance("warm", self._config.discovery_signals)  # no part of latency
         if self._config.federation_mode == "discovery":
-            return self._discovered(case, model, gold)
+            return _discovered(self._parts, self._config, case, model, gold)
         setting = self._own.setting(TASK, self._federation, self._config, model)
         record, done = attempted(TASK, setting, self._own, case)
         answer = done.value
         used = answer.endpoints if answer else []
         graph = _GoldGraph(self._parts, getattr(answer and answer._graph, "labels", None))
         record = TASK.score(record, done, graph, self._own.metrics)
-        closing = record.trace.steps[-1].data if record.trace.steps else {}
-        scores = {
-            name: score for name, score in record.scores.items() if name in self.manifest.metrics
-        }
-        if gold and scores:
-            scores |= endpoint_scores("endpoint", used, gold)
-            scores |= endpoint_scores("discovery", closing.get("discovered", used), gold)
-        if record.cause and used and gold and not set(used) & set(gold):
-            record = replace(record, cause="wrong endpoints", cause_detail=_mismatch(used, gold))
-        counts = {"refinements": closing.get("refinements", 0), "used": used, "gold_members": gold}
-        ordered = {name: scores[name] for name in self.manifest.metrics if name in scores}
-        return replace(record, scores=ordered, fields=record.fields | counts)
-
-    def _discovered(self, case: Case, model: LanguageModel | None, gold: list[str]) -> Record:
-        trace, started, error = Trace(), time.perf_counter(), None
-        consultant = Consultant(model, self._config, trace) if model else None
-        try:
-            choices = Stages(
-                self._parts, case.question, self._config, trace, consultant
-            ).discovery()
-        except ModelError as fault:
-            choices, error = [], str(fault)
-        found = choices[0].core if choices else ()
-        cause = (
-            "missing endpoints"
-            if {*found} < {*gold}
-            else "extra endpoints"
-            if {*found} > {*gold}
-            else "wrong endpoints"
-        )
-        return replace(
-            blank_record(case),
-            predicted=Side(None, ("member",), tuple((name,) for name in found), len(found)),
-            gold=Side(
-                case.given.get("sparql"), ("member",), tuple((name,) for name in gold), len(gold)
-            ),
-            scores=endpoint_scores("discovery", found, gold) if gold else {},
-            error=error,
-            cause=cause if gold and {*found} != {*gold} else None,
-            cause_detail=_mismatch(found, gold),
-            seconds=round(time.perf_counter() - started, 4),
-            trace=trace,
-        )
-
-
-def _mismatch(found: Collection[str], gold: Collection[str]) -> str:
-    if {*found} == {*gold}:
-        return ""
-    return f"It has {', '.join(found) or 'no member'} where the gold has {', '.join(gold)}."
+        return _with_endpoints(record, used, gold, self.manifest.metrics)

@@ -31,7 +31,15 @@ from ...scoring.predictions import Predictions
 from ...scoring.questions import gold_result
 from ...scoring.record import Case
 
+# %% ../../../nbs/bench/jobs/01_own_parts.ipynb #d08346b7
+def _marks(tools: Sequence[Callable[..., object]], metrics: Metrics) -> dict[str, object]:
+    marks = {
+        "tools": {name_of(tool): fingerprint(tool) for tool in tools},
+        "metrics": {name: fingerprint(metric) for name, metric in metrics.items()},
+    }
+    return {kind: found for kind, found in marks.items() if found}
 
+# %% ../../../nbs/bench/jobs/01_own_parts.ipynb #372bc976
 @dataclass(frozen=True)
 class OwnParts:
     """They travel to a cluster's workers as they were given."""
@@ -68,10 +76,7 @@ class OwnParts:
     ) -> Manifest:
         """Return all that the results of a run depend on."""
         name, marks = (setting.proposer.identity if setting.proposer else by_model_name)(setting)
-        if self.tools:
-            marks["tools"] = {name_of(tool): fingerprint(tool) for tool in self.tools}
-        if self.metrics:
-            marks["metrics"] = {key: fingerprint(one) for key, one in self.metrics.items()}
+        marks |= _marks(self.tools, self.metrics)
         if given := self.predictions:
             said = [(key, one.sparql, one.answers) for key, one in sorted(given.by_id.items())]
             name = given.name
@@ -79,14 +84,8 @@ class OwnParts:
         for key in self.metrics.keys() & {*metrics, *OWN_COLUMNS}:
             raise InputError(f"A result has a column {key!r} already. Rename the metric.")
         price, settings = setting.config.prices.get(name), stored_settings(setting.config) | marks
-        return Manifest(
-            task,
-            [*metrics, *self.metrics],
-            name,
-            settings,
-            graphs,
-            price.model_dump() if price else None,
-        )
+        stated = price.model_dump() if price else None
+        return Manifest(task, [*metrics, *self.metrics], name, settings, graphs, stated)
 
 # %% ../../../nbs/bench/jobs/01_own_parts.ipynb #dcab78e2
 def own_parts(

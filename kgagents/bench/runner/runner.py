@@ -106,7 +106,7 @@ def _attempt_each(job: Job, throttle: Throttle | float, cases: Sequence[Case]) -
             lines.append(_crash(job, case, error))
     return lines
 
-
+# %% ../../../nbs/bench/runner/04_runner.ipynb #dc712b2a
 def _usage(line: Line) -> Usage:
     return trace_from(line.get("trace"), f"The result {line['id']!r}").usage
 
@@ -181,7 +181,7 @@ def _continued(wanted: Manifest, journal: Path, manifest_file: Path) -> Manifest
     graphs, price = stored.graphs | wanted.graphs, wanted.price or stored.price
     return replace(stored, graphs=graphs, price=price, stopped=None)
 
-
+# %% ../../../nbs/bench/runner/04_runner.ipynb #b8e08f11
 def run_into(
     journal: Path, manifest_file: Path, job: Job, cases: Sequence[Case], options: RunOptions
 ) -> tuple[list[Line], str | None]:

@@ -69,7 +69,7 @@ def _record(number: int, row: Mapping[str, Any]) -> Record:
         cause=("wrong endpoints" if is_elsewhere else "wrong rows") if is_missed else None,
     )
 
-
+# %% ../../../nbs/bench/runs/05_envelopes.ipynb #e42d4260
 def load_envelope(path: Path) -> Results:
     """Return the run in a results file of Agentic-FedSPARQL."""
     content: Any = read_json(path)
@@ -80,18 +80,10 @@ def load_envelope(path: Path) -> Results:
         raise InputError(
             f"{path} is no {{config, results}} envelope ({type(error).__name__}: {error})."
         ) from error
-    system, ids = (
-        str(config.get("llm_model", "Agentic-FedSPARQL")),
-        [record.id for record in records],
-    )
+    system, started = str(config.get("llm_model", "Agentic-FedSPARQL")), config.get("timestamp", "")
+    ids = [record.id for record in records]
     manifest = Manifest(
-        "federation pipeline",
-        _METRICS,
-        system,
-        config,
-        ids=ids,
-        versions={},
-        started=str(config.get("timestamp", "")),
+        "federation pipeline", _METRICS, system, config, ids=ids, versions={}, started=str(started)
     )
     return Results(path.stem, path, manifest, records)
 

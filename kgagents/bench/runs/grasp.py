@@ -57,7 +57,7 @@ def _usage(usage: _Json | None) -> Usage | None:
         details.get("cached_tokens") or 0,
     )
 
-
+# %% ../../../nbs/bench/runs/04_grasp.ipynb #1976f967
 def _reply_steps(reply: _Json) -> Iterator[Step]:
     calls = reply.get("tool_calls") or []
     asked = [{"name": call["name"], "arguments": call["args"]} for call in calls]

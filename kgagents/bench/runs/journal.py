@@ -50,7 +50,7 @@ def read_lines(path: Path) -> list[Located]:
         content = path.read_bytes() if path.exists() else b""
     return list(json_lines(_finished(content).decode("utf-8-sig", "replace"), path))
 
-
+# %% ../../../nbs/bench/runs/01_journal.ipynb #1071df31
 def append_line(path: Path, line: Mapping[str, object]) -> None:
     """Add a line durably. The caller holds the journal's lock."""
     with _using(path), path.open("a+b") as file:

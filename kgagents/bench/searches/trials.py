@@ -118,7 +118,7 @@ def _remaining(options: Mapping[str, Any], others: list[Results]) -> dict[str, A
             left[limit] = kind(max(options[limit] - sum(r.table[column].sum() for r in others), 0))
     return left
 
-
+# %% ../../../nbs/bench/searches/02_trials.ipynb #4455c71a
 def tune(
     graph: GraphSource,
     questions: RecordSource,

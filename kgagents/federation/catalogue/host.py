@@ -27,10 +27,12 @@ from ...graph.contexts import ContextInliner
 from ...graph.guard import MAX_QUERY_CHARACTERS, query_form
 from ...graph.imports import built_with_companions
 from ...graph.loading import load_file
+from ...graph.profile import Profile
 from ...graph.responses import results_json, triples_text
+from ...graph.sample import Sample, whole_sample
 from ...graph.sources import SourceFile, digest, fingerprint
 from ...graph.store import LocalStore
-from ...graph.terms import Result, Row
+from ...graph.terms import TYPE, Result, Row
 
 # %% ../../../nbs/federation/catalogue/02_host.ipynb #0d964b25
 def _graph_name(name: str) -> str:
@@ -58,6 +60,9 @@ def _build(files: list[tuple[Member, SourceFile]], config: Config, folder: Path)
     return sorted(map(str, beside))
 
 # %% ../../../nbs/federation/catalogue/02_host.ipynb #a59d524e
+_SMALL = 1000
+
+
 class Hosted:
     """One member's graph within the store, for readers in this process, who need no HTTP."""
 
@@ -69,6 +74,12 @@ class Hosted:
 
     def scan(self, sparql: str) -> Iterator[Row]:
         return iter(self.run(sparql).rows)
+
+    def sample(self, limit: int) -> Sample:
+        """Return up to `limit` triples. One query is enough for a small member, as most are."""
+        few = min(limit, _SMALL)
+        rows = self.run(f"SELECT ?s ?p ?o {{ ?s ?p ?o }} LIMIT {few + 1}").rows
+        return whole_sample(self, rows, TYPE) if len(rows) <= few else Profile(self).sample(limit)
 
     def close(self) -> None:
         """Do nothing: the store belongs to the host."""

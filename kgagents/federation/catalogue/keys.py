@@ -9,6 +9,7 @@ __all__ = ['Found', 'folded', 'respelt', 'key_link', 'key_links']
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from .inventories import Column, Inventory
 from .links import Link, Probe, kinship, name_words
@@ -72,13 +73,6 @@ def _words(name: str) -> str:
     return normalize(name_from_iri(name)).replace(" ", "")
 
 
-def _tried(profile: Inventory) -> Iterator[tuple[str, list[Term]]]:
-    for name, column in profile.columns.items():
-        values = [t for t in column.values if t.kind == "literal" and t.datatype not in _MEASURES]
-        if len(values) > 1 and (name in _NAMES or not is_vocabulary(name)):
-            yield name, values
-
-
 def _are_words(values: list[Term]) -> bool:
     words = [t.value for t in values if len(t.value) > 1 and not t.value.lstrip("-").isdigit()]
     return len(words) >= max(4 if all(len(w) > 3 for w in words) else 6, _ENOUGH * len(values))
@@ -91,6 +85,27 @@ def _next_numbers(values: list[Term]) -> list[str]:
     return [str(int(code) + 1).zfill(len(code)) for code in codes] * is_apt
 
 
+class _Tried(NamedTuple):
+    """A property's values in a member. The `control` of numeric codes is each one plus one."""
+
+    member: str
+    name: str
+    values: list[Term]
+    are_words: bool
+    control: list[str]
+
+    @property
+    def is_telling(self) -> bool:
+        return self.are_words or bool(self.control)
+
+
+def _tried(member: str, profile: Inventory) -> Iterator[_Tried]:
+    for name, column in profile.columns.items():
+        values = [t for t in column.values if t.kind == "literal" and t.datatype not in _MEASURES]
+        if len(values) > 1 and (name in _NAMES or not is_vocabulary(name)):
+            yield _Tried(member, name, values, _are_words(values), _next_numbers(values))
+
+# %% ../../../nbs/federation/catalogue/07_keys.ipynb #a10eb27e
 class _Keys:
     """Which members' keys hold each value in question: all, and by the key's name."""
 
@@ -112,10 +127,11 @@ class _Keys:
         return kin if len(found) > _CROWD else found
 
 # %% ../../../nbs/federation/catalogue/07_keys.ipynb #5dbdb9d8
-def _keys_in(profile: Inventory, statements: list[Statement]) -> dict[str, set[Term]]:
+def _keys_in(
+    profile: Inventory, names: set[str], statements: list[Statement]
+) -> dict[str, set[Term]]:
     """A key's value tells its subject, but for a few namesakes. One subject may have several."""
     owners: defaultdict[str, defaultdict[Term, set[Term]]] = defaultdict(lambda: defaultdict(set))
-    names = {name for name, _ in _tried(profile)}
     for node, predicate, value in statements:
         if (
             predicate.value in names
@@ -130,23 +146,46 @@ def _keys_in(profile: Inventory, statements: list[Statement]) -> dict[str, set[T
         or (_are_words(list(own)[:50]) and sum(map(len, own.values())) < 1.05 * len(own))
     }
 
+# %% ../../../nbs/federation/catalogue/07_keys.ipynb #3449dbac
+def _indexed_keys(
+    profiles: Mapping[str, Inventory],
+    tried: list[_Tried],
+    samples: Callable[[str], list[Statement]],
+    probe: Probe,
+) -> _Keys:
+    keys = _Keys(text for one in tried for text in [*map(folded, one.values), *one.control])
+    names: defaultdict[str, set[str]] = defaultdict(set)
+    asked: defaultdict[str | None, set[str]] = defaultdict(set)
+    for one in tried:
+        names[one.member].add(one.name)
+        asked[_words(one.name)].update(term.value for term in one.values)
+        if len(profiles) <= _CROWD and one.is_telling:
+            asked[None].update((term.value for term in one.values), one.control)
+    for member, profile in profiles.items():
+        for key, terms in sorted(_keys_in(profile, names[member], samples(member)).items()):
+            if not profile.is_whole:
+                spellings = respelt(asked[_words(key)] | asked[None], profile.columns[key])
+                terms |= set(probe(member, key, spellings))
+            for term in sorted(terms, key=repr):
+                keys.add(member, key, term)
+    return keys
 
-def _best(
-    member: str, name: str, values: list[Term], keys: _Keys
-) -> Iterator[tuple[str, str, Found]]:
-    are_words, control = _are_words(values), _next_numbers(values)
+
+def _matches(tried: _Tried, keys: _Keys) -> Iterator[tuple[str, str, Found]]:
+    member, name, values, are_words, control = tried
+    texts = list(map(folded, values))
     held: defaultdict[tuple[str, str], Found] = defaultdict(dict)
-    for text in map(folded, values):
-        holders = keys.every[text] if are_words or control else keys.alike(member, name, text)
+    for text in texts:
+        holders = keys.every[text] if tried.is_telling else keys.alike(member, name, text)
         for holder, term in holders.items():
             held[holder][text] = term
     for (target, key), found in held.items():
-        is_dense = sum((target, key) in keys.every[text] for text in control) > len(control) / 3
-        is_alike = (target, key) in keys.alike(member, name, next(iter(found)))
-        matched = sum(folded(term) in found for term in values)
         are_names = are_words and sum(len(text) > 3 for text in found) >= 5
-        is_enough = matched >= (_ENOUGH_OF_NAMES if are_names else _ENOUGH) * len(values)
-        if target != member and is_enough and (is_alike or not is_dense):
+        needed = (_ENOUGH_OF_NAMES if are_names else _ENOUGH) * len(values)
+        if target == member or sum(map(found.__contains__, texts)) < needed:
+            continue
+        is_dense = sum((target, key) in keys.every[text] for text in control) > len(control) / 3
+        if not is_dense or (target, key) in keys.alike(member, name, next(iter(found))):
             yield target, key, found
 
 # %% ../../../nbs/federation/catalogue/07_keys.ipynb #bc42bf56
@@ -161,51 +200,26 @@ def key_links(
 
     `linked` has the members that each one is already known to join.
     """
-    tried = [(member, *one) for member, profile in profiles.items() for one in _tried(profile)]
-    keys = _Keys(
-        t for _, _, values in tried for t in [*map(folded, values), *_next_numbers(values)]
-    )
-    asked: defaultdict[str | None, set[str]] = defaultdict(set)
-    for _, name, values in tried:
-        asked[_words(name)].update(term.value for term in values)
-        if len(profiles) <= _CROWD and (_are_words(values) or _next_numbers(values)):
-            asked[None].update((term.value for term in values), _next_numbers(values))
-    for member, profile in profiles.items():
-        for key, terms in sorted(_keys_in(profile, samples(member)).items()):
-            if not profile.is_whole:
-                spellings = respelt(asked[_words(key)] | asked[None], profile.columns[key])
-                terms |= set(probe(member, key, spellings))
-            for term in sorted(terms, key=repr):
-                keys.add(member, key, term)
+    tried = [one for member, profile in profiles.items() for one in _tried(member, profile)]
+    keys = _indexed_keys(profiles, tried, samples, probe)
     closeness = {
         member: min((kinship(member, other) for other in linked[member]), default=0)
         for member in profiles
     }
-    for member, name, values in tried:
-        are_whole = profiles[member].is_whole
-        matches = list(_best(member, name, values, keys))
+    for one in tried:
+        member, matches = one.member, list(_matches(one, keys))
         if any(target in linked[member] for target, _, _ in matches):
             continue  # the values repeat a known link, and mean nothing more
-        if not (_are_words(values) or _next_numbers(values)):
+        ranked = []
+        for target, key, found in matches:
+            kin = kinship(member, target)
             # Everyone counts 1, 2, 3. That joins no members who are stranger than their known kin.
-            matches = [
-                one
-                for one in matches
-                if kinship(member, one[0]) >= max(closeness[member], closeness[one[0]])
-            ]
-        links = (
-            key_link(
-                (member, name, target, key), values, found, are_whole and profiles[target].is_whole
-            )
-            for target, key, found in matches
-        )
-        yield from sorted(
-            filter(is_allowed, links),
-            key=lambda k: (
-                -kinship(member, k.target),
-                -k.share,
-                _words(k.key) != _words(name),
-                k.target,
-                k.key,
-            ),
-        )[:1]
+            if one.is_telling or kin >= max(closeness[member], closeness[target]):
+                matched = sum(folded(term) in found for term in one.values)
+                ranked.append((-kin, -matched, _words(key) != _words(one.name), target, key, found))
+        for *_, target, key, found in sorted(ranked):
+            are_whole = profiles[member].is_whole and profiles[target].is_whole
+            link = key_link((member, one.name, target, key), one.values, found, are_whole)
+            if is_allowed(link):
+                yield link
+                break

@@ -13,7 +13,7 @@ from pathlib import Path
 from ..catalogue.catalogue import Catalogue
 from ..catalogue.inventories import read_sample
 from ...graph.profile import is_vocabulary
-from ...graph.terms import LANGUAGE_STRING, STRING, literal, name_from_iri
+from ...graph.terms import LANGUAGE_STRING, STRING, Term, literal, name_from_iri
 from ...index.items import Item
 from ...index.search import SearchIndex, build_index
 from ...index.uses import MAX_NAME_CHARACTERS
@@ -43,15 +43,16 @@ def member_words(catalogue: Catalogue, name: str) -> dict[str, list[str]]:
 def _values(catalogue: Catalogue) -> Sequence[Item]:
     places: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for name, folder in catalogue.folders.items():
+        seen: set[Term] = set()
         for node, predicate, value in read_sample(folder):
-            if value.datatype in (STRING, LANGUAGE_STRING) and node.value not in catalogue.labels:
+            if node.value in catalogue.labels:
+                continue
+            if value.datatype in (STRING, LANGUAGE_STRING):
                 places[value.value][f"{predicate.value} {name}"] = None
-            # Without labels, things are known by their IRIs, unless those are mere numbers.
-            if (
-                node.kind == "iri"
-                and (words := name_from_iri(node.value)).replace(" ", "").isalpha()
-            ):
-                if node.value not in catalogue.labels:
+            if node.kind == "iri" and node not in seen:
+                seen.add(node)
+                # Without labels, things are known by their IRIs, unless those are mere numbers.
+                if (words := name_from_iri(node.value)).replace(" ", "").isalpha():
                     places[words][f"{node.value} {name}"] = None
     return [
         Item(literal(text), text, groups=tuple(found))

@@ -8,7 +8,7 @@ __all__ = ['Scores', 'Relevance', 'fuse', 'Ranker']
 # %% ../../../nbs/federation/discovery/02_relevance.ipynb #5a33ac72
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,14 +22,148 @@ from .features import FIELDS, member_words, places_of, value_index
 from ...graph.cache import built_once
 from ...graph.sources import digest
 from ...index.items import Item
+from ...index.search import SearchIndex
 from ...planner.ground.question import Question, parse_question, places
-from ...text.embedding import Vectors, optional_embedder
+from ...text.embedding import Embedder, Vectors, optional_embedder
 from ...text.words import FILLERS, FUNCTION_WORDS, stem
 
-# %% ../../../nbs/federation/discovery/02_relevance.ipynb #7c3c64da
+# %% ../../../nbs/federation/discovery/02_relevance.ipynb #70cb1d63
 Scores = dict[str, float]
+_Words = Mapping[str, dict[str, list[str]]]  # for each member, the words of each of its fields
+_DEPTH = 200
+
+# %% ../../../nbs/federation/discovery/02_relevance.ipynb #7c3c64da
+_STRENGTHS = {"label": 0.7, "classes": 1.0, "properties": 0.75, "description": 0.6, "examples": 0.5}
 
 
+class _Wording:
+    def __init__(self, words: _Words) -> None:
+        self._names = list(words)
+        schema = tantivy.SchemaBuilder().add_integer_field("number", stored=True)
+        for field in FIELDS:
+            schema.add_text_field(field, tokenizer_name="whitespace")
+        self._index = tantivy.Index(schema.build())
+        writer = self._index.writer(num_threads=1)
+        for number, fields in enumerate(words.values()):
+            texts = {field: " ".join(map(stem, found)) for field, found in fields.items()}
+            writer.add_document(tantivy.Document(number=number, **texts))
+        writer.commit()
+        writer.wait_merging_threads()
+        self._index.reload()
+
+    def ranking(self, terms: Mapping[str, float]) -> Scores:
+        ways = []
+        for term, weight in terms.items():
+            for field, strength in _STRENGTHS.items():
+                query = tantivy.Query.term_query(self._index.schema, field, stem(term))
+                boosted = tantivy.Query.boost_query(query, weight * strength)
+                ways.append((tantivy.Occur.Should, boosted))
+        searcher = self._index.searcher()
+        hits = searcher.search(tantivy.Query.boolean_query(ways), _DEPTH).hits
+        return {self._names[searcher.doc(address)["number"][0]]: score for score, address in hits}
+
+# %% ../../../nbs/federation/discovery/02_relevance.ipynb #c3f2d2db
+_RELATED = 0.5
+
+
+def _embedded(embedder: Embedder, words: _Words, vocabulary: Sequence[str]) -> Vectors:
+    """Return a row for each member, and then one for each word."""
+    texts = [" ".join(dict.fromkeys(fields[f])) for fields in words.values() for f in FIELDS]
+    with progress("Embedding members", len(texts) + len(vocabulary), "text") as advance:
+        vectors = embedder.embed([*texts, *vocabulary], advance)
+    weights = np.array([[FIELDS[f] * bool(fields[f]) for f in FIELDS] for fields in words.values()])
+    by_field = vectors[: len(texts)].reshape(*weights.shape, -1)
+    means = (by_field * weights[..., None]).sum(1) / weights.sum(1, keepdims=True).clip(1e-9)
+    return np.vstack([means, vectors[len(texts) :]]).astype(np.float32)
+
+
+class _Meaning:
+    def __init__(self, embedder: Embedder, words: _Words, catalogue: Catalogue) -> None:
+        self._embedder, self._names = embedder, list(words)
+        every = {word for fields in words.values() for found in fields.values() for word in found}
+        self._vocabulary = sorted(filter(str.isalpha, every))
+
+        def build(folder: Path) -> None:
+            np.save(folder / "vectors", _embedded(embedder, words, self._vocabulary))
+
+        name = f"vectors-{digest(catalogue.config.embedding_model, list(words.values()))}"
+        vectors = np.load(built_once(catalogue.edition.folder / name, build) / "vectors.npy")
+        self._members, self._terms = vectors[: len(words)], vectors[len(words) :]
+
+    def ranking(self, text: str) -> Scores:
+        scores = self._members @ self._embedder.embed([text])[0]
+        return {self._names[at]: float(scores[at]) for at in np.argsort(-scores)[:_DEPTH]}
+
+    def related(self, words: Collection[str]) -> dict[str, Scores]:
+        closeness = self._embedder.embed(list(words)) @ self._terms.T
+        return {
+            word: {
+                self._vocabulary[at]: float(row[at]) ** 2
+                for at in np.argsort(-row)[:12]
+                if row[at] > _RELATED
+            }
+            for word, row in zip(words, closeness, strict=True)
+        }
+
+# %% ../../../nbs/federation/discovery/02_relevance.ipynb #c8191a49
+_ALSO_NOUNS = ("properties", "overview", "connection", "arithmetic", "next")
+
+
+def _word_weights(question: Question) -> dict[int, float]:
+    cued = {at for cue in question.cues if cue.kind not in _ALSO_NOUNS for at in places(cue.mask)}
+    return {
+        at: 0.3 if at in cued or word.lower in FILLERS else 1.0
+        for at, word in enumerate(question.words)
+        if word.lower not in FUNCTION_WORDS and not word.lower[0].isdigit()
+    }
+
+
+def _having(words: _Words) -> dict[str, Scores]:
+    """Return, for each stem, the members that have it, with the strength of its best field."""
+    having: defaultdict[str, Scores] = defaultdict(dict)
+    for name, fields in words.items():
+        for field in sorted(fields, key=_STRENGTHS.__getitem__):
+            for word in fields[field]:
+                having[stem(word)][name] = _STRENGTHS[field]
+    return having
+
+
+def _add(scores: Scores, strengths: Mapping[str, float], count: int, weight: float) -> None:
+    # On a scale where a word that only one of the `count` members has counts 1.
+    rarity = math.log(2 + count / max(1, len(strengths))) / math.log(2 + count)
+    for name, strength in strengths.items():
+        scores[name] = max(scores.get(name, 0), weight * strength * rarity)
+
+# %% ../../../nbs/federation/discovery/02_relevance.ipynb #e9d809fa
+_LONGEST_VALUE = 8
+
+
+def _named_values(
+    index: SearchIndex, question: Question, evidence: dict[int, Scores], count: int
+) -> tuple[dict[str, list[Item]], Scores]:
+    """Return the values that a question names, and a ranking by them. Add to `evidence` too."""
+    size, scores = len(question.words), Counter[str]()
+    spans = {
+        question.said((1 << end) - (1 << start)): range(start, end)
+        for start in range(size)
+        for end in range(start + 1, min(size, start + _LONGEST_VALUE) + 1)
+        if evidence.keys() & range(start, end)
+    }
+    found = index.exact(spans)
+    named = {at for text in found for at in spans[text]}
+    for text, span in spans.items():
+        if len(span) == 1 and span[0] not in named and question.words[span[0]].is_capital:
+            found[text] = [hit.item for hit in index.search(text[:200], 5) if hit.score > 0.8]
+    for text, items in found.items():
+        words = [question.words[at] for at in spans[text]]
+        is_name = any(word.is_capital or word.quote for word in words)
+        having = {name: 1.0 for item in items for name, _ in places_of(item)}
+        for at in evidence.keys() & spans[text]:
+            _add(evidence[at], having, count, 1.0 if is_name else 0.6 if len(words) > 1 else 0.4)
+        scores.update({name: (len(words) * is_name + 0.2) / len(having) for name in having})
+    return {text: items for text, items in found.items() if items}, dict(scores)
+
+# %% ../../../nbs/federation/discovery/02_relevance.ipynb #416217df
 @dataclass(frozen=True)
 class Relevance:
     """`fused` ranks members, best first. `values` are the sampled texts that the question names.
@@ -52,172 +186,50 @@ def fuse(rankings: Iterable[Mapping[str, float]]) -> Scores:
     return dict(sorted(fused.items(), key=lambda item: (-item[1], item[0])))
 
 # %% ../../../nbs/federation/discovery/02_relevance.ipynb #94e7b52f
-_STRENGTHS = {"label": 0.7, "classes": 1.0, "properties": 0.75, "description": 0.6, "examples": 0.5}
-_DEPTH = 200
-_LONGEST_VALUE = 8
-_RELATED = 0.5
-_ALSO_NOUNS = ("properties", "overview", "connection", "arithmetic", "next")
-
-
-def _word_weights(question: Question) -> dict[int, float]:
-    cued = {at for cue in question.cues if cue.kind not in _ALSO_NOUNS for at in places(cue.mask)}
-    return {
-        at: 0.3 if at in cued or word.lower in FILLERS else 1.0
-        for at, word in enumerate(question.words)
-        if word.lower not in FUNCTION_WORDS and not word.lower[0].isdigit()
-    }
-
-# %% ../../../nbs/federation/discovery/02_relevance.ipynb #816446d9
 class Ranker:
     """Ranks the members of a catalogue."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue, self._names = catalogue, list(catalogue.profiles)
-        self._words = [member_words(catalogue, name) for name in self._names]
-        self._having: defaultdict[str, Scores] = defaultdict(dict)
-        for name, fields in zip(self._names, self._words, strict=True):
-            for field in sorted(fields, key=_STRENGTHS.__getitem__):
-                for word in fields[field]:
-                    self._having[stem(word)][name] = _STRENGTHS[field]
-        self._vocabulary = sorted(
-            {w for fields in self._words for ws in fields.values() for w in ws if w.isalpha()}
-        )
+        self._catalogue = catalogue
+        self._words = {name: member_words(catalogue, name) for name in catalogue.profiles}
+        self._having = _having(self._words)
         self._embedder = optional_embedder(catalogue.config.embedding_model)
         self.values = value_index(catalogue)
 
+    @cached_property
+    def _wording(self) -> _Wording:
+        return _Wording(self._words)
+
+    @cached_property
+    def _meaning(self) -> _Meaning | None:
+        return _Meaning(self._embedder, self._words, self._catalogue) if self._embedder else None
+
     def relevance(self, text: str, signals: Collection[str], expansion: str = "") -> Relevance:
         """Return how members bear on a question; `expansion` holds more words for it."""
-        question = parse_question(text)
+        question, count = parse_question(text), len(self._words)
         weights = _word_weights(question)
         words = {at: question.words[at].lower for at in weights}
-        related = self._related(words.values()) if "expansion" in signals else {}
+        related: dict[str, Scores] = {}
+        if "expansion" in signals and words and self._meaning:
+            related = self._meaning.related(words.values())
         evidence: dict[int, Scores] = {at: {} for at in weights}
         for at, word in words.items():
             for other, closeness in {**related.get(word, {}), word: 1.0}.items():
-                self._add(evidence[at], self._having.get(stem(other), {}), weights[at] * closeness)
-        values, by_value = (
-            self._named_values(question, evidence) if "values" in signals else ({}, {})
-        )
-        terms = {other: share for found in related.values() for other, share in found.items()}
-        terms |= {word.lower: 0.5 for word in parse_question(expansion).words} if expansion else {}
-        terms |= {words[at]: weight for at, weight in weights.items()}
-        rankings = [by_value, self._bm25(terms) if "bm25" in signals else {}]
-        rankings.append(self._dense(f"{text} {expansion}") if "dense" in signals else {})
+                _add(
+                    evidence[at], self._having.get(stem(other), {}), count, weights[at] * closeness
+                )
+        values, rankings = dict[str, list[Item]](), list[Scores]()
+        if "values" in signals:
+            values, by_value = _named_values(self.values, question, evidence, count)
+            rankings.append(by_value)
+        if "bm25" in signals:
+            terms = {other: share for found in related.values() for other, share in found.items()}
+            if expansion:
+                terms |= {word.lower: 0.5 for word in parse_question(expansion).words}
+            terms |= {words[at]: weight for at, weight in weights.items()}
+            rankings.append(self._wording.ranking(terms))
+        if "dense" in signals and self._meaning:
+            rankings.append(self._meaning.ranking(f"{text} {expansion}"))
         distinct = {(stem(words[at]), len(found)): found for at, found in evidence.items() if found}
-        return Relevance(
-            fuse(rankings),
-            list(distinct.values()),
-            values,
-            {words[at]: found for at, found in evidence.items()},
-        )
-
-    def _add(self, scores: Scores, strengths: Mapping[str, float], weight: float) -> None:
-        # On a scale where a word that only one member has counts 1, however many members there are.
-        rarity = math.log(2 + len(self._names) / max(1, len(strengths))) / math.log(
-            2 + len(self._names)
-        )
-        for name, strength in strengths.items():
-            scores[name] = max(scores.get(name, 0), weight * strength * rarity)
-
-    def _named_values(
-        self, question: Question, evidence: dict[int, Scores]
-    ) -> tuple[dict[str, list[Item]], Scores]:
-        size, scores = len(question.words), Counter[str]()
-        spans = {
-            question.said((1 << end) - (1 << start)): range(start, end)
-            for start in range(size)
-            for end in range(start + 1, min(size, start + _LONGEST_VALUE) + 1)
-            if evidence.keys() & range(start, end)
-        }
-        found = self.values.exact(spans)
-        named = {at for text in found for at in spans[text]}
-        for text, span in spans.items():
-            if len(span) == 1 and span[0] not in named and question.words[span[0]].is_capital:
-                found[text] = [
-                    hit.item for hit in self.values.search(text[:200], 5) if hit.score > 0.8
-                ]
-        for text, items in found.items():
-            words = [question.words[at] for at in spans[text]]
-            is_name = any(word.is_capital or word.quote for word in words)
-            having = {name: 1.0 for item in items for name, _ in places_of(item)}
-            for at in evidence.keys() & spans[text]:
-                self._add(evidence[at], having, 1.0 if is_name else 0.6 if len(words) > 1 else 0.4)
-            scores.update({name: (len(words) * is_name + 0.2) / len(having) for name in having})
-        return {text: items for text, items in found.items() if items}, dict(scores)
-
-    def _bm25(self, terms: Mapping[str, float]) -> Scores:
-        index = self._text_index
-        ways = [
-            (
-                tantivy.Occur.Should,
-                tantivy.Query.boost_query(
-                    tantivy.Query.term_query(index.schema, field, stem(term)), weight * strength
-                ),
-            )
-            for term, weight in terms.items()
-            for field, strength in _STRENGTHS.items()
-        ]
-        searcher = index.searcher()
-        hits = searcher.search(tantivy.Query.boolean_query(ways), _DEPTH).hits
-        return {self._names[searcher.doc(address)["number"][0]]: score for score, address in hits}
-
-    def _dense(self, text: str) -> Scores:
-        if not self._embedder:
-            return {}
-        scores = self._vectors[: len(self._names)] @ self._embedder.embed([text])[0]
-        return {self._names[at]: float(scores[at]) for at in np.argsort(-scores)[:_DEPTH]}
-
-    def _related(self, words: Collection[str]) -> dict[str, Scores]:
-        if not (self._embedder and words):
-            return {}
-        closeness = self._embedder.embed(list(words)) @ self._vectors[len(self._names) :].T
-        return {
-            word: {
-                self._vocabulary[at]: float(row[at]) ** 2
-                for at in np.argsort(-row)[:12]
-                if row[at] > _RELATED
-            }
-            for word, row in zip(words, closeness, strict=True)
-        }
-
-    @cached_property
-    def _text_index(self) -> tantivy.Index:
-        schema = tantivy.SchemaBuilder().add_integer_field("number", stored=True)
-        for field in FIELDS:
-            schema.add_text_field(field, tokenizer_name="whitespace")
-        index = tantivy.Index(schema.build())
-        writer = index.writer(num_threads=1)
-        for number, fields in enumerate(self._words):
-            texts = {field: " ".join(map(stem, words)) for field, words in fields.items()}
-            writer.add_document(tantivy.Document(number=number, **texts))
-        writer.commit()
-        writer.wait_merging_threads()
-        index.reload()
-        return index
-
-    @cached_property
-    def _vectors(self) -> Vectors:
-        """A row for each member, the weighted mean of its fields', and then one for each word."""
-
-        def build(folder: Path) -> None:
-            assert self._embedder
-            texts = [" ".join(dict.fromkeys(fields[f])) for fields in self._words for f in FIELDS]
-            with progress(
-                "Embedding members", len(texts) + len(self._vocabulary), "text"
-            ) as advance:
-                vectors = self._embedder.embed([*texts, *self._vocabulary], advance)
-            weights = np.array(
-                [[FIELDS[f] * bool(fields[f]) for f in FIELDS] for fields in self._words]
-            )
-            by_field = vectors[: len(texts)].reshape(*weights.shape, -1)
-            means = (by_field * weights[..., None]).sum(1) / weights.sum(1, keepdims=True).clip(
-                1e-9
-            )
-            np.save(
-                folder / "vectors", np.vstack([means, vectors[len(texts) :]]).astype(np.float32)
-            )
-
-        name = f"vectors-{digest(self._catalogue.config.embedding_model, self._words)}"
-        return np.asarray(
-            np.load(built_once(self._catalogue.edition.folder / name, build) / "vectors.npy")
-        )
+        by_word = {words[at]: found for at, found in evidence.items()}
+        return Relevance(fuse(rankings), list(distinct.values()), values, by_word)

@@ -6,9 +6,9 @@
 __all__ = ['Verdict', 'Diagnosis', 'is_suspicious', 'diagnose']
 
 # %% ../../../nbs/federation/queries/04_diagnosis.ipynb #f481c751
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Literal
 
 from ...core.errors import QueryError
@@ -38,10 +38,7 @@ def is_suspicious(query: ir.Query, result: Result) -> bool:
     is_total = ir.is_grouped(query) and not query.group_by
     return is_total and all(term is None or term.value in ("0", "") for term in result.rows[0])
 
-# %% ../../../nbs/federation/queries/04_diagnosis.ipynb #531b775c
-_SECONDS = 5
-
-
+# %% ../../../nbs/federation/queries/04_diagnosis.ipynb #81c0fa0b
 def _required(where: Sequence[ir.Pattern]) -> Iterator[ir.Service]:
     for pattern in where:
         if isinstance(pattern, ir.Service):
@@ -57,42 +54,57 @@ def _loosened(triple: ir.Triple, mark: str) -> ir.Triple:
     value = triple.object if triple.predicate == ir.Iri(TYPE) else free(triple.object, "object")
     return ir.Triple(free(triple.subject, "subject"), triple.predicate, value)
 
+# %% ../../../nbs/federation/queries/04_diagnosis.ipynb #6eba4512
+_Holds = Callable[..., bool]
+
+
+def _block_faults(
+    block: ir.Service, frame: ir.Service, catalogue: Catalogue, holds: _Holds
+) -> Iterator[Diagnosis]:
+    name = catalogue.names[block.endpoint.value]
+    prefixes = catalogue.prefixes([name])
+    triples = [p for p in block.where if isinstance(p, ir.Triple)]
+    for triple, shape in zip(triples, frame.where, strict=True):
+        if not holds(replace(block, where=(shape,))):
+            text = f"{name} has nothing like `{fragment_text(triple, prefixes)}`."
+            yield Diagnosis("wrong_endpoints", text, (name,))
+    if not holds(frame):
+        yield Diagnosis("wrong_schema", f"The triples asked of {name} never occur together.")
+    for part in (p for p in block.where if isinstance(p, ir.Triple | ir.Filter | ir.Values)):
+        if part not in frame.where and not holds(replace(block, where=(*frame.where, part))):
+            text = f"In {name}, nothing matches `{fragment_text(part, prefixes)}`."
+            yield Diagnosis("wrong_query", f"{text} Check its spelling and type.")
+
+
+def _join_faults(
+    frames: Sequence[ir.Service], catalogue: Catalogue, holds: _Holds
+) -> Iterator[Diagnosis]:
+    for first, second in combinations(frames, 2):
+        shared = [f"?{v.name}" for v in ir.variables(first) if v in ir.variables(second)]
+        if shared and not holds(first, second):
+            names = " and ".join(catalogue.names[block.endpoint.value] for block in (first, second))
+            text = f"{names} have no value of {', '.join(shared)} in common."
+            yield Diagnosis("wrong_schema", text)
+
+# %% ../../../nbs/federation/queries/04_diagnosis.ipynb #c55cd5e1
+_SECONDS = 5
+
 
 def _diagnosed(query: ir.Query, catalogue: Catalogue, engine: Engine) -> Diagnosis:
     def holds(*where: ir.Pattern) -> bool:
         return bool(engine.run(ir.Ask(where), _SECONDS).boolean)
 
-    frames, conditions = [], list[Diagnosis]()
+    frames, conditions = list[ir.Service](), list[Diagnosis]()
     for number, block in enumerate(_required(query.where)):
-        name = catalogue.names[block.endpoint.value]
-        prefixes, triples = (
-            catalogue.prefixes([name]),
-            [p for p in block.where if isinstance(p, ir.Triple)],
-        )
-        loose = [_loosened(triple, f"{number}_{at}") for at, triple in enumerate(triples)]
+        triples = [p for p in block.where if isinstance(p, ir.Triple)]
+        loose = (_loosened(triple, f"{number}_{at}") for at, triple in enumerate(triples))
         frames.append(replace(block, where=tuple(loose)))
-        if holds(block):
-            continue
-        for triple, shape in zip(triples, loose, strict=True):
-            if not holds(replace(block, where=(shape,))):
-                text = f"{name} has nothing like `{fragment_text(triple, prefixes)}`."
-                return Diagnosis("wrong_endpoints", text, (name,))
-        if not holds(frames[-1]):
-            return Diagnosis("wrong_schema", f"The triples asked of {name} never occur together.")
-        for part in (p for p in block.where if isinstance(p, ir.Triple | ir.Filter | ir.Values)):
-            if part not in loose and not holds(replace(block, where=(*loose, part))):
-                text = f"In {name}, nothing matches `{fragment_text(part, prefixes)}`."
-                conditions.append(Diagnosis("wrong_query", f"{text} Check its spelling and type."))
-    for first, second in combinations(frames, 2):
-        shared = [f"?{v.name}" for v in ir.variables(first) if v in ir.variables(second)]
-        if shared and not holds(first, second):
-            names = " and ".join(catalogue.names[block.endpoint.value] for block in (first, second))
-            return Diagnosis(
-                "wrong_schema", f"{names} have no value of {', '.join(shared)} in common."
-            )
-    return next(
-        iter(conditions), Diagnosis("right", "Each block matches by itself, and they join.")
-    )
+        for fault in () if holds(block) else _block_faults(block, frames[-1], catalogue, holds):
+            if fault.verdict != "wrong_query":
+                return fault
+            conditions.append(fault)
+    right = Diagnosis("right", "Each block matches by itself, and they join.")
+    return next(chain(_join_faults(frames, catalogue, holds), conditions), right)
 
 
 def diagnose(query: ir.Query, catalogue: Catalogue, engine: Engine) -> Diagnosis:

@@ -34,23 +34,6 @@ from ...query import ir
 from ...query.compiler import compile_query
 
 # %% ../../../nbs/federation/queries/03_engine.ipynb #96e98e5c
-BATCH_VALUES = 500
-MAX_BOUND_VALUES = 20_000
-_Domains = Mapping[ir.Var, set[Term]]
-
-
-@dataclass(frozen=True)
-class _Fetched:
-    result: Result
-
-    def run(self, sparql: str, *, timeout: float | None = None) -> Result:
-        return self.result
-
-
-def _both(first: _Domains, second: _Domains) -> dict[ir.Var, set[Term]]:
-    return {**first, **second} | {v: first[v] & second[v] for v in first.keys() & second.keys()}
-
-
 def _size(catalogue: Catalogue, block: ir.Service) -> float:
     profile = catalogue.profiles.get(catalogue.names[block.endpoint.value])
     sizes = [float(len(p.rows)) for p in block.where if isinstance(p, ir.Values)]
@@ -78,8 +61,10 @@ def _ignores_repeats(query: ir.Query) -> bool:
 
     return all(map(ignores, ir.walk(query, skip=(ir.Service,))))
 
-# %% ../../../nbs/federation/queries/03_engine.ipynb #796c31ef
+# %% ../../../nbs/federation/queries/03_engine.ipynb #bce6ed24
 class _Staging:
+    """What the requests of one query share."""
+
     def __init__(
         self,
         catalogue: Catalogue,
@@ -97,93 +82,115 @@ class _Staging:
             for node in ir.walk(query, skip=(ir.Service,))
         )
 
-    def group(self, where: Where, domains: _Domains) -> tuple[Where, _Domains]:
-        patterns = list(where)
-        for values in (p for p in where if isinstance(p, ir.Values)):
-            cells = {v: [row[at] for row in values.rows] for at, v in enumerate(values.variables)}
-            domains = _both(
-                domains, {v: {c.term for c in cells[v] if c} for v in certain([values])}
-            )
-        waiting = [
-            at for at, p in enumerate(where) if isinstance(p, ir.Service | ir.Union | ir.Group)
-        ]
-        while waiting:
-            at = min(waiting, key=lambda at: self.cost(where[at], domains))
-            waiting.remove(at)
-            patterns[at], found = self.required(where[at], domains)
-            domains = _both(domains, found)
-        for at, pattern in enumerate(where):
-            if not isinstance(pattern, ir.Service | ir.Union | ir.Group):
-                # Only what is bound before an OPTIONAL or a MINUS may narrow it.
-                before = (
-                    certain(where[:at]) if isinstance(pattern, ir.Optional | ir.Minus) else set()
-                )
-                given = {v: terms for v, terms in domains.items() if v in before}
-                patterns[at] = with_groups(pattern, lambda inner: self.group(inner, given)[0])  # noqa: B023
-        return tuple(patterns), {v: domains[v] for v in certain(where) & domains.keys()}
-
-    def cost(self, pattern: ir.Pattern, domains: _Domains) -> float:
-        blocks = (node for node in ir.walk(pattern) if isinstance(node, ir.Service))
-        bounds = [3.0 * len(domains[v]) for v in certain([pattern]) & domains.keys()]
-        return min([sum(_size(self.catalogue, block) for block in blocks), *bounds])
-
-    def required(self, pattern: ir.Pattern, domains: _Domains) -> tuple[ir.Pattern, _Domains]:
-        if isinstance(pattern, ir.Service):
-            return self.fetch(pattern, domains)
-        inner = pattern.branches if isinstance(pattern, ir.Union) else (pattern.where,)  # type: ignore[union-attr]
-        branches, found = zip(*(self.group(branch, domains) for branch in inner), strict=True)
-        shared = {
-            v: set().union(*(one[v] for one in found))
-            for v in found[0]
-            if all(v in one for one in found)
-        }
-        return ir.Union(branches) if isinstance(pattern, ir.Union) else ir.Group(*branches), shared
-
-    def fetch(self, block: ir.Service, domains: _Domains) -> tuple[ir.Pattern, _Domains]:
-        name, sure = self.catalogue.names[block.endpoint.value], certain(block.where)
-        inside = Counter(node for node in ir.walk(block) if isinstance(node, ir.Var))
-        bound = ir.bound_variables(block)
-        columns = tuple(v for v in bound if self.needs_all or self.uses[v] > inside[v]) or tuple(
-            bound[:1]
+# %% ../../../nbs/federation/queries/03_engine.ipynb #f960dbef
+def _ask(staging: _Staging, name: str, query: ir.Select) -> list[tuple[Term | None, ...]]:
+    limit = None if staging.budget is None else staging.budget + 1
+    query = replace(query, distinct=staging.distinct, limit=limit)
+    sparql = compile_query(query, staging.catalogue.prefixes([name]))
+    result = staging.catalogue.run(
+        name, sparql, max(0.01, round(staging.gateway.deadline - time.monotonic(), 2))
+    )
+    staging.tell(Step("query", name, counted(len(result.rows), "row"), sparql[:2000]))
+    if staging.budget is not None:
+        staging.budget -= len(result.rows)
+        if staging.budget < 0:
+            raise OverBudget("The query needs too many rows.")
+    if not query.columns:
+        return [()] * len(result.rows)
+    places = [result.variables.index(ir.column_variable(v).name) for v in query.columns]
+    # A blank node's label means something only within one reply.
+    mark = f"{time.monotonic_ns()}x"
+    return [
+        tuple(
+            Term("blank", digest(mark, t.value)) if (t := row[at]) and t.kind == "blank" else t
+            for at in places
         )
-        wheres = [block.where]
-        if keys := sorted(sure & domains.keys(), key=lambda v: (len(domains[v]), v.name)):
-            terms = sorted((term for term in domains[keys[0]] if term.kind != "blank"), key=repr)
-            if len(terms) <= min(MAX_BOUND_VALUES, _size(self.catalogue, block) / 2 + 20):
-                batches = (
-                    terms[at : at + BATCH_VALUES] for at in range(0, len(terms), BATCH_VALUES)
-                )
-                wheres = [narrowed(block.where, ir.one_of(keys[0], batch)) for batch in batches]
-        rows = tuple(row for where in wheres for row in self.ask(name, ir.Select(columns, where)))
-        result = Result(tuple(v.name for v in columns), rows)
-        address = ir.Iri(self.gateway.route_to(_Fetched(result)))
-        found = {v: set(result.column(at)) for at, v in enumerate(columns) if v in sure}
-        return ir.Service(address, block.where), found
+        for row in result.rows
+    ]
 
-    def ask(self, name: str, query: ir.Select) -> list[tuple[Term | None, ...]]:
-        limit = None if self.budget is None else self.budget + 1
-        query = replace(query, distinct=self.distinct, limit=limit)
-        sparql = compile_query(query, self.catalogue.prefixes([name]))
-        result = self.catalogue.run(
-            name, sparql, max(0.01, round(self.gateway.deadline - time.monotonic(), 2))
-        )
-        self.tell(Step("query", name, counted(len(result.rows), "row"), sparql[:2000]))
-        if self.budget is not None:
-            self.budget -= len(result.rows)
-            if self.budget < 0:
-                raise OverBudget("The query needs too many rows.")
-        if not query.columns:
-            return [()] * len(result.rows)
-        places = [result.variables.index(ir.column_variable(v).name) for v in query.columns]
-        # A blank node's label means something only within one reply.
-        mark = f"{time.monotonic_ns()}x"
-        return [
-            tuple(
-                Term("blank", digest(mark, t.value)) if (t := row[at]) and t.kind == "blank" else t
-                for at in places
-            )
-            for row in result.rows
-        ]
+# %% ../../../nbs/federation/queries/03_engine.ipynb #796c31ef
+BATCH_VALUES = 500
+MAX_BOUND_VALUES = 20_000
+_Domains = Mapping[ir.Var, set[Term]]
+
+
+@dataclass(frozen=True)
+class _Fetched:
+    result: Result
+
+    def run(self, sparql: str, *, timeout: float | None = None) -> Result:
+        return self.result
+
+
+def _batches(catalogue: Catalogue, block: ir.Service, domains: _Domains) -> list[Where]:
+    known = certain(block.where) & domains.keys()
+    if key := min(known, key=lambda v: (len(domains[v]), v.name), default=None):
+        terms = sorted((term for term in domains[key] if term.kind != "blank"), key=repr)
+        if len(terms) <= min(MAX_BOUND_VALUES, _size(catalogue, block) / 2 + 20):
+            batches = (terms[at : at + BATCH_VALUES] for at in range(0, len(terms), BATCH_VALUES))
+            return [narrowed(block.where, ir.one_of(key, batch)) for batch in batches]
+    return [block.where]
+
+
+def _fetch(staging: _Staging, block: ir.Service, domains: _Domains) -> tuple[ir.Pattern, _Domains]:
+    """Return a block that reads its result from the gateway, and its variables' domains."""
+    name, sure = staging.catalogue.names[block.endpoint.value], certain(block.where)
+    inside = Counter(node for node in ir.walk(block) if isinstance(node, ir.Var))
+    bound = ir.bound_variables(block)
+    needed = [v for v in bound if staging.needs_all or staging.uses[v] > inside[v]]
+    columns = tuple(needed or bound[:1])
+    wheres = _batches(staging.catalogue, block, domains)
+    rows = tuple(row for where in wheres for row in _ask(staging, name, ir.Select(columns, where)))
+    result = Result(tuple(v.name for v in columns), rows)
+    address = ir.Iri(staging.gateway.route_to(_Fetched(result)))
+    found = {v: set(result.column(at)) for at, v in enumerate(columns) if v in sure}
+    return ir.Service(address, block.where), found
+
+# %% ../../../nbs/federation/queries/03_engine.ipynb #39ab3971
+def _both(first: _Domains, second: _Domains) -> dict[ir.Var, set[Term]]:
+    return {**first, **second} | {v: first[v] & second[v] for v in first.keys() & second.keys()}
+
+
+def _cost(staging: _Staging, pattern: ir.Pattern, domains: _Domains) -> float:
+    blocks = (node for node in ir.walk(pattern) if isinstance(node, ir.Service))
+    bounds = [3.0 * len(domains[v]) for v in certain([pattern]) & domains.keys()]
+    return min([sum(_size(staging.catalogue, block) for block in blocks), *bounds])
+
+
+def _required(
+    staging: _Staging, pattern: ir.Pattern, domains: _Domains
+) -> tuple[ir.Pattern, _Domains]:
+    if isinstance(pattern, ir.Service):
+        return _fetch(staging, pattern, domains)
+    inner = pattern.branches if isinstance(pattern, ir.Union) else (pattern.where,)  # type: ignore[union-attr]
+    branches, found = zip(*(_group(staging, branch, domains) for branch in inner), strict=True)
+    shared = {
+        v: set().union(*(one[v] for one in found))
+        for v in found[0]
+        if all(v in one for one in found)
+    }
+    return ir.Union(branches) if isinstance(pattern, ir.Union) else ir.Group(*branches), shared
+
+# %% ../../../nbs/federation/queries/03_engine.ipynb #11c4bf78
+def _group(staging: _Staging, where: Where, domains: _Domains) -> tuple[Where, _Domains]:
+    """Return patterns whose blocks are fetched, and the domains that they leave."""
+    patterns = list(where)
+    for values in (p for p in where if isinstance(p, ir.Values)):
+        cells = {v: [row[at] for row in values.rows] for at, v in enumerate(values.variables)}
+        domains = _both(domains, {v: {c.term for c in cells[v] if c} for v in certain([values])})
+    waiting = [at for at, p in enumerate(where) if isinstance(p, ir.Service | ir.Union | ir.Group)]
+    while waiting:
+        at = min(waiting, key=lambda at: _cost(staging, where[at], domains))
+        waiting.remove(at)
+        patterns[at], found = _required(staging, where[at], domains)
+        domains = _both(domains, found)
+    for at, pattern in enumerate(where):
+        if not isinstance(pattern, ir.Service | ir.Union | ir.Group):
+            # Only what is bound before an OPTIONAL or a MINUS may narrow it.
+            before = certain(where[:at]) if isinstance(pattern, ir.Optional | ir.Minus) else set()
+            given = {v: terms for v, terms in domains.items() if v in before}
+            patterns[at] = with_groups(pattern, lambda inner: _group(staging, inner, given)[0])  # noqa: B023
+    return tuple(patterns), {v: domains[v] for v in certain(where) & domains.keys()}
 
 # %% ../../../nbs/federation/queries/03_engine.ipynb #a79f2268
 def _unwrapped(where: Where) -> Where:
@@ -240,5 +247,5 @@ class Engine:
         query = tighten(query)
         with closing(Gateway((), self._config, timeout)) as gateway:
             staging = _Staging(self._catalogue, query, gateway, tell, budget)
-            local = with_groups(query, lambda where: staging.group(where, {})[0])
+            local = with_groups(query, lambda where: _group(staging, where, {})[0])
             return self.store.collect(compile_query(local, Prefixes()), timeout)

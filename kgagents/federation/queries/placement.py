@@ -46,7 +46,7 @@ def _folded_join(
         sides.append(ir.Group((block, ir.Bind(ir.call("LCASE", ir.call("STR", value)), key))))
     return ir.Select(tuple(ir.variables(*ends)) or (key,), tuple(sides), distinct=True)
 
-
+# %% ../../../nbs/federation/queries/02_placement.ipynb #072f8ca8
 def _plain(
     triple: ir.Triple,
     joins: Mapping[str, Link],
@@ -78,140 +78,149 @@ def _plain(
         return [part for step in steps for part in _plain(step, joins, addresses, fresh)]
     return [triple]
 
-# %% ../../../nbs/federation/queries/02_placement.ipynb #072f8ca8
-_Star = tuple[list[ir.Triple], list[str]]
+# %% ../../../nbs/federation/queries/02_placement.ipynb #fe98603e
+def _spelled_out(
+    query: ir.Query, joins: Mapping[str, Link], addresses: Mapping[str, str]
+) -> ir.Query:
+    taken = set(ir.variables(query))
+    fresh = (v for v in (ir.Var(f"link{n}") for n in count(1)) if v not in taken)
+
+    def change(where: Where) -> Where:
+        patterns: list[ir.Pattern] = []
+        for one in with_groups(where, change):
+            patterns += (
+                _plain(one, joins, addresses, fresh) if isinstance(one, ir.Triple) else [one]
+            )
+        return tuple(patterns)
+
+    return with_groups(query, change)
 
 # %% ../../../nbs/federation/queries/02_placement.ipynb #83bff8e7
-class Placer:
-    """Places queries among the members `names`."""
+class _Members:
+    """Some members of a catalogue. Those in `spread` describe the same subjects as another."""
 
     def __init__(self, catalogue: Catalogue, names: Sequence[str]) -> None:
-        self._catalogue, self._names = catalogue, list(names)
-        self._joins = bridges(catalogue, names)
+        self.catalogue, self.names = catalogue, list(names)
         self._links = [k for name in names for k in catalogue.links_of[name] if k.source == name]
-        self._spread = {
-            n
-            for k in self._links
-            if k.kind == "subject" and k.target in names
-            for n in (k.source, k.target)
-        }
+        shared = (k for k in self._links if k.kind == "subject" and k.target in names)
+        self.spread = {name for link in shared for name in (link.source, link.target)}
         self._described: dict[tuple[str, str], bool] = {}
 
-    def place(self, query: ir.Query) -> ir.Query:
-        """Return the federated form of a query."""
-        taken = set(ir.variables(query))
-        fresh = (v for v in (ir.Var(f"link{n}") for n in count(1)) if v not in taken)
-
-        def spelled_out(where: Where) -> Where:
-            inner = with_groups(where, spelled_out)
-            return tuple(
-                t
-                for p in inner
-                for t in (
-                    _plain(p, self._joins, self._catalogue.addresses, fresh)
-                    if isinstance(p, ir.Triple)
-                    else [p]
-                )
-            )
-
-        plain = with_groups(query, spelled_out)
-        self._refuse_forbidden(plain)
-        placed = with_groups(plain, lambda where: self._group(where, {}))
-        used = {node.endpoint for node in ir.walk(placed) if isinstance(node, ir.Service)}
-        if len(used) == 1:
-            return with_groups(plain, lambda where: (ir.Service(next(iter(used)), where),))
-        return tighten(placed)
-
-    def _refuse_forbidden(self, query: ir.Query) -> None:
-        """The planner finds equal values by itself too."""
-        forbids = self._catalogue.joins.forbids
-        triples = [
-            t for t in ir.walk(query) if isinstance(t, ir.Triple) and isinstance(t.object, ir.Var)
-        ]
-        for one, other in combinations(triples, 2):
-            names = [getattr(triple.predicate, "value", None) for triple in (one, other)]
-            if one.object == other.object and forbids(*names):
-                raise QueryError(f"The join of {names[0]} with {names[1]} is forbidden.")
-
-    def _group(self, where: Where, outer: Mapping[ir.Value, set[str]]) -> Where:
-        homes, placed = dict(outer), list[ir.Pattern]()
-        for is_ordered, run in groupby(
-            where, lambda p: isinstance(p, ir.Optional | ir.Minus | ir.Bind)
-        ):
-            patterns = list(run)
-            triples = [] if is_ordered else [p for p in patterns if isinstance(p, ir.Triple)]
-            placed += self._blocks(self._stars(triples, homes))
-            for pattern in (p for p in patterns if not isinstance(p, ir.Triple)):
-                known = {} if isinstance(pattern, ir.Select) else homes
-                placed.append(with_groups(pattern, lambda inner: self._group(inner, known)))  # noqa: B023
-        return tuple(placed)
-
-    def _sources(self, triple: ir.Triple) -> list[str]:
-        profiles, verb = self._catalogue.profiles, triple.predicate
+    def sources(self, triple: ir.Triple) -> list[str]:
+        profiles, verb = self.catalogue.profiles, triple.predicate
         if verb == ir.Iri(TYPE) and isinstance(triple.object, ir.Iri):
-            return [name for name in self._names if triple.object.value in profiles[name].classes]
+            return [name for name in self.names if triple.object.value in profiles[name].classes]
         used = {node.value for node in ir.walk(verb) if isinstance(node, ir.Iri)}
-        found = [name for name in self._names if not used or used & profiles[name].columns.keys()]
+        found = [name for name in self.names if not used or used & profiles[name].columns.keys()]
         if isinstance(verb, ir.Path) and len(found) > 1:
             raise QueryError(f"A path with {verb.operator} cannot run across {', '.join(found)}.")
         return found
 
-    def _stars(self, triples: Sequence[ir.Triple], homes: dict[ir.Value, set[str]]) -> list[_Star]:
-        about: defaultdict[ir.Value, list[ir.Triple]] = defaultdict(list)
-        for triple in triples:
-            about[triple.subject].append(triple)
-            if not isinstance(triple.object, ir.Lit) and (targets := self._targets(triple)):
-                homes[triple.object] = homes.get(triple.object, targets) & targets or targets
-        stars: list[_Star] = []
-        for subject, own in about.items():
-            sources = [self._sources(triple) for triple in own]
-            common = [name for name in self._names if all(name in found for found in sources)]
-            if self._spread & {name for found in sources for name in found} or not common:
-                stars += [
-                    ([t], found or self._names[:1]) for t, found in zip(own, sources, strict=True)
-                ]
-                continue
-            common = [name for name in common if name in homes.get(subject, common)] or common
-            if isinstance(subject, ir.Iri) and len(common) > 1:
-                common = [name for name in common if self._describes(name, subject.value)] or common
-            homes[subject] = set(common)
-            stars.append((own, common))
-        return stars
-
-    def _targets(self, triple: ir.Triple) -> set[str]:
+    def targets(self, triple: ir.Triple) -> set[str]:
         if not isinstance(triple.predicate, ir.Iri):
             return set()
-        name, sources, profiles = (
-            triple.predicate.value,
-            self._sources(triple),
-            self._catalogue.profiles,
-        )
+        name, sources = triple.predicate.value, self.sources(triple)
+        profiles = self.catalogue.profiles
         # A sample may lack the values that lead to another member.
         if not all(profiles[source].is_whole for source in sources):
             return set()
         linked = {k.target for k in self._links if k.property == name and k.source in sources}
         return linked | {source for source in sources if profiles[source].columns[name].is_local}
 
-    def _describes(self, name: str, subject: str) -> bool:
+    def describes(self, name: str, subject: str) -> bool:
         if (name, subject) not in self._described:
-            asked = self._catalogue.run(name, f"ASK {{ {iri_text(subject)} ?p ?o }}")
+            asked = self.catalogue.run(name, f"ASK {{ {iri_text(subject)} ?p ?o }}")
             self._described[name, subject] = bool(asked.boolean)
         return self._described[name, subject]
 
-    def _blocks(self, stars: Iterable[_Star]) -> list[ir.Pattern]:
-        blocks: list[_Star] = []
-        for triples, names in stars:
-            # Unconnected triples stay apart even at one member, which would send their product.
-            for block in [b for b in blocks if len(names) == 1 and b[1] == names]:
-                if set(ir.variables(*block[0])) & set(ir.variables(*triples)):
-                    blocks.remove(block)
-                    triples = block[0] + triples
-            blocks.append((triples, names))
-        services = [
-            [ir.Service(ir.Iri(self._catalogue.addresses[name]), tuple(triples)) for name in names]
-            for triples, names in blocks
-        ]
-        return [one[0] if len(one) == 1 else ir.Union(tuple((s,) for s in one)) for one in services]
+# %% ../../../nbs/federation/queries/02_placement.ipynb #42cc595c
+_Star = tuple[list[ir.Triple], list[str]]
+
+
+def _stars(
+    members: _Members, triples: Sequence[ir.Triple], homes: dict[ir.Value, set[str]]
+) -> list[_Star]:
+    """Return the stars, each with its members. `homes` says where things are described."""
+    about: defaultdict[ir.Value, list[ir.Triple]] = defaultdict(list)
+    for triple in triples:
+        about[triple.subject].append(triple)
+        if not isinstance(triple.object, ir.Lit) and (targets := members.targets(triple)):
+            homes[triple.object] = homes.get(triple.object, targets) & targets or targets
+    stars: list[_Star] = []
+    for subject, own in about.items():
+        sources = [members.sources(triple) for triple in own]
+        common = [name for name in members.names if all(name in found for found in sources)]
+        if members.spread & {name for found in sources for name in found} or not common:
+            stars += [
+                ([t], found or members.names[:1]) for t, found in zip(own, sources, strict=True)
+            ]
+            continue
+        common = [name for name in common if name in homes.get(subject, common)] or common
+        if isinstance(subject, ir.Iri) and len(common) > 1:
+            common = [name for name in common if members.describes(name, subject.value)] or common
+        homes[subject] = set(common)
+        stars.append((own, common))
+    return stars
+
+# %% ../../../nbs/federation/queries/02_placement.ipynb #689596d1
+def _blocks(members: _Members, stars: Iterable[_Star]) -> list[ir.Pattern]:
+    blocks: list[_Star] = []
+    for triples, names in stars:
+        # Unconnected triples stay apart even at one member, which would send their product.
+        for block in [b for b in blocks if len(names) == 1 and b[1] == names]:
+            if set(ir.variables(*block[0])) & set(ir.variables(*triples)):
+                blocks.remove(block)
+                triples = block[0] + triples
+        blocks.append((triples, names))
+    services = [
+        [ir.Service(ir.Iri(members.catalogue.addresses[name]), tuple(triples)) for name in names]
+        for triples, names in blocks
+    ]
+    return [one[0] if len(one) == 1 else ir.Union(tuple((s,) for s in one)) for one in services]
+
+
+def _group(members: _Members, where: Where, outer: Mapping[ir.Value, set[str]]) -> Where:
+    homes, placed = dict(outer), list[ir.Pattern]()
+    for is_ordered, run in groupby(
+        where, lambda p: isinstance(p, ir.Optional | ir.Minus | ir.Bind)
+    ):
+        patterns = list(run)
+        triples = [] if is_ordered else [p for p in patterns if isinstance(p, ir.Triple)]
+        placed += _blocks(members, _stars(members, triples, homes))
+        for pattern in (p for p in patterns if not isinstance(p, ir.Triple)):
+            known = {} if isinstance(pattern, ir.Select) else homes
+            placed.append(with_groups(pattern, lambda inner: _group(members, inner, known)))  # noqa: B023
+    return tuple(placed)
+
+# %% ../../../nbs/federation/queries/02_placement.ipynb #3da658ce
+def _refuse_forbidden(catalogue: Catalogue, query: ir.Query) -> None:
+    """The planner finds equal values by itself too."""
+    forbids = catalogue.joins.forbids
+    triples = [
+        t for t in ir.walk(query) if isinstance(t, ir.Triple) and isinstance(t.object, ir.Var)
+    ]
+    for one, other in combinations(triples, 2):
+        names = [getattr(triple.predicate, "value", None) for triple in (one, other)]
+        if one.object == other.object and forbids(*names):
+            raise QueryError(f"The join of {names[0]} with {names[1]} is forbidden.")
+
+
+class Placer:
+    """Places queries among the members `names`."""
+
+    def __init__(self, catalogue: Catalogue, names: Sequence[str]) -> None:
+        self._catalogue, self._members = catalogue, _Members(catalogue, names)
+        self._joins = bridges(catalogue, names)
+
+    def place(self, query: ir.Query) -> ir.Query:
+        """Return the federated form of a query."""
+        plain = _spelled_out(query, self._joins, self._catalogue.addresses)
+        _refuse_forbidden(self._catalogue, plain)
+        placed = with_groups(plain, lambda where: _group(self._members, where, {}))
+        used = {node.endpoint for node in ir.walk(placed) if isinstance(node, ir.Service)}
+        if len(used) == 1:
+            return with_groups(plain, lambda where: (ir.Service(next(iter(used)), where),))
+        return tighten(placed)
 
 
 def members_of(query: ir.Query, catalogue: Catalogue) -> list[str]:
