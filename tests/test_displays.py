@@ -3,7 +3,6 @@
 from dataclasses import asdict
 from types import SimpleNamespace
 
-import pandas as pd
 from playwright.sync_api import expect
 
 from kgagents.core.files import asset
@@ -53,7 +52,7 @@ def test_an_answer_shows_markup_as_text_and_links_only_to_the_web(page):
     fields = {
         "sparql": QUERY,
         "rows": [(value,) for value in values],
-        "table": pd.DataFrame({MARKUP: values}),
+        "_columns": {MARKUP: values},
         "reading": MARKUP,
         "text": MARKUP,
         "confidence": 0.9,

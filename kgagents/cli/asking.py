@@ -34,7 +34,7 @@ def _print_steps_live() -> None:
     numbers, console = count(1), Console(stderr=True)
     WATCHER.run = lambda: nullcontext(lambda step: print_step(next(numbers), step, console))
 
-
+# %% ../../nbs/cli/02_asking.ipynb #1bd4d30e
 def ask(
     graph: options.Graph,
     question: Annotated[str | None, typer.Argument(help="Read from stdin if left out.")] = None,
@@ -94,7 +94,7 @@ def ask(
     if trace:
         answer.trace.save(trace)
 
-# %% ../../nbs/cli/02_asking.ipynb #1bd4d30e
+# %% ../../nbs/cli/02_asking.ipynb #a8d225d7
 def _print(frame: "pd.DataFrame", as_json: bool) -> None:
     if as_json:
         from kgagents.ui.tables import cell_text
@@ -128,7 +128,7 @@ def search(
     )
     _print(KnowledgeGraph(opened).search(text, index=index, limit=limit), as_json)
 
-
+# %% ../../nbs/cli/02_asking.ipynb #57f347d8
 def _print_why_empty(graph: "OpenGraph", sparql: str, frame: "pd.DataFrame") -> None:
     from kgagents.graph.terms import Result
     from kgagents.query.findings import findings_on

@@ -136,7 +136,7 @@ def _planned(
     learner: Learner, lessons: Lessons, options: Options, data: dict[str, str]
 ) -> Manifest:
     one_pass = math.ceil(len(lessons.training) / options.batch_size)
-    longest = max(len(learner.model.tokens(one.target)) for one in lessons.training)
+    longest = max(len(learner.model.tokens.encode(one.target)) for one in lessons.training)
     return Manifest(
         options=options,
         data=data,

@@ -92,7 +92,7 @@ class _Run(Generic[Output]):
         self.tell(title, fault, calls)
 
 # %% ../../nbs/llm/12_loop.ipynb #1b04c27c
-def _budget(run: _Run) -> str:
+def _budget(run: _Run[Output]) -> str:
     if not run.config.show_limits or run.goal.tries:
         return ""
     budget = f"Steps: {run.steps} used, {max(run.config.max_steps - run.steps, 0)} left"
@@ -102,7 +102,7 @@ def _budget(run: _Run) -> str:
     return f"\n\n[{budget}]"
 
 
-def _report(run: _Run, call: ToolCall, outcome: Outcome) -> None:
+def _report(run: _Run[Output], call: ToolCall, outcome: Outcome) -> None:
     run.conversation.turns.append(Message("tool", outcome.text + _budget(run), call.id))
     error = outcome.text.partition("\n")[0] if outcome.failed else None
     text = "" if outcome.text == error else outcome.text
@@ -111,7 +111,9 @@ def _report(run: _Run, call: ToolCall, outcome: Outcome) -> None:
     record(run.conversation.trace, step)
 
 
-def _act(run: _Run, reply: Reply, tools: Sequence[Tool], is_last: bool) -> Ending[Output] | None:
+def _act(
+    run: _Run[Output], reply: Reply, tools: Sequence[Tool], is_last: bool
+) -> Ending[Output] | None:
     if not reply.calls:
         return _read(run, reply.text, is_last)
     output, fault = None, ""
@@ -129,7 +131,7 @@ def _act(run: _Run, reply: Reply, tools: Sequence[Tool], is_last: bool) -> Endin
     return None if output is None else Ending(output)
 
 # %% ../../nbs/llm/12_loop.ipynb #e6e070b7
-def _read(run: _Run, text: str, is_last: bool) -> Ending[Output] | None:
+def _read(run: _Run[Output], text: str, is_last: bool) -> Ending[Output] | None:
     try:
         if not run.goal.read:
             raise InputError(f"Call {run.goal.tools[0].name}.")
@@ -156,7 +158,7 @@ _CUT_OFF = (
 _EMPTY = "Your reply was empty. Call a tool."
 
 
-def _silence(run: _Run, reply: Reply) -> Ending[Output] | None:
+def _silence(run: _Run[Output], reply: Reply) -> Ending[Output] | None:
     run.silences += 1
     if run.silences == 1:
         run.tell("Empty reply", _CUT_OFF if reply.truncated else _EMPTY)
@@ -165,7 +167,7 @@ def _silence(run: _Run, reply: Reply) -> Ending[Output] | None:
     return Ending(None, "empty", f"The model's replies were empty.{advice}")
 
 
-def _step(run: _Run, tools: Sequence[Tool], *, is_last: bool) -> Ending[Output] | None:
+def _step(run: _Run[Output], tools: Sequence[Tool], *, is_last: bool) -> Ending[Output] | None:
     is_open = run.goal.tries is None
     is_forced = is_last or (is_open and run.config.tool_choice == "required")
     must_call = bool(tools) and (is_forced or not run.goal.read)
@@ -195,7 +197,7 @@ def _step(run: _Run, tools: Sequence[Tool], *, is_last: bool) -> Ending[Output] 
 _MAX_LOOKUPS = 6
 
 
-def _until_ending(run: _Run) -> Ending[Output]:
+def _until_ending(run: _Run[Output]) -> Ending[Output]:
     stops, tries = [tool for tool in run.goal.tools if tool.stops], run.goal.tries
     while not (spent := run.spent()):
         may_look = tries is None or run.steps - run.faults < _MAX_LOOKUPS

@@ -116,7 +116,7 @@ def _heading(number: int, step: Step) -> Text:
     kind = _text(f"{number}. {step.kind}", style)
     return Text("  ").join([kind, _text(step.title, "bold"), Text(", ".join(costs), "dim")])
 
-
+# %% ../../nbs/ui/09_terminal.ipynb #261fd8cf
 def _passages(step: Step) -> Iterator[tuple[str, str]]:
     yield step.data.get("reasoning") or "", "italic"
     for name, value in (step.data.get("arguments") or {}).items():
