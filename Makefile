@@ -1,11 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DATA ?= ../shared/data
 # CONSTRAINTS=constraints.txt installs the tested versions, which not every platform has.
 INSTALL := $(BIN)/python -m pip install -q $(addprefix -c ,$(CONSTRAINTS))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo lab test test-slow test-grisp test-llama test-morph test-virtuoso reports lint exported edit outputs
 .PHONY: test-firefox scale scale-endpoints test-release test-versions site reference surface samples constraints planner
+.PHONY: figures
 
 demo: .venv/.base  ## Answer a few questions on the demo graph
 	$(BIN)/kgagents demo
@@ -46,13 +48,19 @@ test-morph: .venv/.dev  ## Run our mappings under morph-kgc, which needs its own
 
 # search-rdf has no build for Python 3.11, and its index needs none of its dependencies.
 PEER_PYTHON ?= python3.12
+FIRST_RELEASE := f471c9f
 scale: .venv/.dev  ## Measure speed and scale beside the peers, into results/scale.ipynb
 	$(INSTALL) geonamescache==3.0.2
 	test -x .venv/peer/bin/python || $(PEER_PYTHON) -m venv .venv/peer
 	.venv/peer/bin/python -m pip install -q --no-deps search-rdf==0.5.3
 	mkdir -p results && work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
+		git archive --prefix=release/ $(FIRST_RELEASE) kgagents data | tar -x -C "$$work" && \
 		$(BIN)/papermill tools/scale/scale.ipynb results/scale.ipynb --cwd tools/scale \
-		-p work "$$work" -p peer_python $(CURDIR)/.venv/peer/bin/python
+		-p work "$$work" -p release "$$work/release" -p ck25 $(abspath $(DATA))/qa/ck25 \
+		-p peer_python $(CURDIR)/.venv/peer/bin/python
+
+figures: .venv/.dev  ## Measure docs/benchmarks.md again, into results/figures; or ONLY=planner
+	$(MAKE) -f tools/figures.mk DATA=$(DATA) $(ONLY)
 
 scale-endpoints: .venv/.dev  ## Ask a real Virtuoso and a mock Wikibase, with no preparation
 	$(BIN)/python tools/scale/endpoints.py results/endpoints virtuoso 10000000 $(VIRTUOSO_INI)

@@ -2,8 +2,11 @@
 
     python tools/benchmarks.py DATA OUT [SET...]
 
-DATA has the folders `qa`, `spider` and `wikitablequestions`. Runs are kept in OUT, and resumed from
-there. Of a set over 300 questions, apart from Spider, a seeded sample of 300 is asked.
+DATA has the folders `qa`, `spider`, `wikitablequestions` and `mapping`. Runs are kept in OUT, and
+resumed from there. Of a set over 300 questions, apart from Spider, a seeded sample of 300 is asked.
+
+A language model wrote what is in `questions`. Those in `unseen` are on the gold graphs of mapping
+cases. Do not read the planner's answers to them, or they too will give development figures.
 """
 
 import json
@@ -18,6 +21,8 @@ import pandas as pd
 import kgagents as kga
 
 SURE, MOST = 0.8, 300
+QUESTIONS, DEMO = Path(__file__).with_name("questions"), Path(__file__).parents[1] / "data"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 Job = tuple[str, Path, Path | list[dict[str, object]], int | None]
 
 
@@ -26,7 +31,10 @@ def lines(path: Path) -> list[dict[str, object]]:
 
 
 def jobs(data: Path) -> list[Job]:
-    found: list[Job] = []
+    found: list[Job] = [
+        (f"unseen-{path.stem}", data / "mapping" / path.stem / "gold.nt", path, None)
+        for path in sorted(QUESTIONS.glob("unseen/*.jsonl"))
+    ]
     if (spider := data / "spider").is_dir():
         dev = [one for one in lines(spider / "questions.jsonl") if "dev" in spider_split(one)]
         wordings = {one["id"]: one for one in lines(spider / "synonyms.jsonl")}
@@ -38,6 +46,13 @@ def jobs(data: Path) -> list[Job]:
     for folder in sorted((data / "qa").glob("*/")):
         most = MOST // 5 if folder.name.startswith("overnight") else MOST
         found += [(folder.name, next(folder.glob("graph.*")), folder / "test.jsonl", most)]
+    demo = {one["id"]: one for one in lines(DEMO / "questions.jsonl")}
+    for language in ("English", "German", "Spanish", "French"):
+        asked = [
+            demo[one["id"]] | {"question": one.get(language, demo[one["id"]]["question"])}
+            for one in lines(QUESTIONS / "translations.jsonl")
+        ]
+        found += [(f"demo-{language}", DEMO / "missions.ttl", asked, None)]
     return found
 
 
@@ -48,6 +63,7 @@ def spider_split(question: dict) -> str:
 def run(out: Path, job: Job) -> pd.DataFrame:
     name, graph, questions, most = job
     options = {"limit": most, "shuffle": True, "model": False, "concurrency": 1}
+    options |= {"embedding_model": MULTILINGUAL} if name.startswith("demo-") else {}
     table = kga.benchmark(graph, questions, out=out / name, **options).table
     return table.assign(set=re.sub(r"^(wild|overnight|buildingqa)-.*", r"\1-*", name))
 
@@ -70,6 +86,8 @@ def main(data: str, out: str, *names: str) -> None:
     print("| Set | Answerable | F1 | Accuracy | Sure, right | Unanswerable, refused | Seconds |")
     print("|---|---:|---:|---:|---:|---:|---:|")
     print(*(score_row(name, own) for name, own in table.groupby("set", sort=False)), sep="\n")
+    if len(unseen := table[table.set.str.startswith("unseen")]):
+        print(score_row("unseen, all", unseen))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,17 @@
 """Fit the confidence of the mapping planner's choices, and write assets/mapping/confidence.json.
 
-    python tools/mapping/calibrate.py
+    python tools/mapping/calibrate.py [report]
 
 Each graph of the planner's corpus, which a language model wrote, is flattened into a table for each
 class. Its ontology is read off its triples, loses some terms and gains those of other graphs. Names
 of tables and columns are damaged in the ways that people's are. Each fifth of the graphs is
-held out to report the calibration, and the weights that ship are fitted on all.
+held out to report the calibration, and the weights that ship are fitted on all. With `report`,
+nothing is written.
 """
 
 import json
 import random
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -189,7 +191,7 @@ def with_table(weights: dict, signs: dict, table: dict) -> dict:
     )
 
 
-def main() -> None:
+def main(*, writes: bool) -> None:
     graphs = [read(path) for path in sorted(ROOT.glob("nbs/planner/train/corpus/*/graph.ttl"))]
     matcher, dice = Matcher(optional_embedder(Config().embedding_model)), random.Random(0)
     by_graph = [
@@ -219,6 +221,8 @@ def main() -> None:
             count=("right", "size"), said=("confidence", "mean"), right=("right", "mean")
         ).round(2)
     )
+    if not writes:
+        return
     weights = fitted([row for rows in by_graph for row in rows])
     (ROOT / "kgagents/assets/mapping/confidence.json").write_text(
         json.dumps(weights, indent=1) + "\n"
@@ -226,4 +230,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(writes=sys.argv[1:] != ["report"])

@@ -1,5 +1,6 @@
 """Discovery among invented members: groups of five linked tables, named by English words."""
 
+import os
 import random
 import time
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 from library import name
+from measuring import measured, python, released
 
 import kgagents as kga
 from kgagents.federation.discovery.choices import discover
@@ -18,6 +20,8 @@ _ROWS = 8
 # The nth word is used in proportion to 1/n, so a common one is in a fixed share of the members.
 _WORDS = [word for word in word_ranks() if len(word) > 3 and word not in FUNCTION_WORDS][:3000]
 _WEIGHTS = [1 / rank for rank in range(1, len(_WORDS) + 1)]
+_FIRST = """import sys, kgagents as kga
+kga.ask(kga.federate(sys.argv[1]), "What is there?", federation_mode="discovery")"""
 
 
 def _schema(number: int) -> tuple[str, list[str]]:
@@ -53,16 +57,24 @@ def questions(members: int, count: int) -> Iterator[tuple[str, set[str]]]:
         yield text, {f"m{number}", f"m{number - 1}"}
 
 
+def compare_profiling(folder: Path, size: int, release: Path) -> pd.DataFrame:
+    """Return the cost of opening new members and choosing among them, beside the release's."""
+    members = write_members(folder / str(size), size)
+    rows = {
+        "release 0.1.0": measured(released(release, _FIRST, members), release / "cache"),
+        "kgagents": measured(python(_FIRST, members), Path(os.environ["KGAGENTS_INDEX_DIR"])),
+    }
+    return pd.DataFrame(rows).T
+
+
 def compare_discovery(folder: Path, sizes: list[int], count: int = 100) -> pd.DataFrame:
     """Return the time and the accuracy of discovery, for the same questions at each size."""
     rows = {}
     for size in sizes:
-        members, started = write_members(folder / str(size), size), time.perf_counter()
-        with kga.federate(members) as federation:
+        with kga.federate(write_members(folder / str(size), size)) as federation:
             parts = parts_of(federation)
             signals, runs = parts.config.discovery_signals, []
             parts.ranker.relevance("What is there?", signals)
-            opening = time.perf_counter() - started
             for text, wanted in questions(min(sizes), count):
                 parts.ranker._embedder._known.clear()  # or the second size would find them encoded
                 started = time.perf_counter()
@@ -70,7 +82,6 @@ def compare_discovery(folder: Path, sizes: list[int], count: int = 100) -> pd.Da
                 runs.append((time.perf_counter() - started, set(choices[0].core) == wanted))
         times = pd.DataFrame(runs, columns=["seconds", "right"])
         rows[size] = {
-            "first_open_seconds": opening,
             "median_ms": 1000 * times.seconds.median(),
             "p95_ms": 1000 * times.seconds.quantile(0.95),
             "exact_set": times.right.mean(),

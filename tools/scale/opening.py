@@ -7,17 +7,19 @@ from pathlib import Path
 
 import pandas as pd
 from library import questions
-from measuring import COMMAND, measured, median_seconds, megabytes, python
+from measuring import COMMAND, measured, median_seconds, megabytes, python, released
 
 import kgagents as kga
 from kgagents.core.files import demo_folder
 from kgagents.knowledge.graph import opened_of
+from kgagents.scoring.questions import read_questions
 
 _BARE = """import sys, pyoxigraph
 pyoxigraph.Store(sys.argv[2]).bulk_load(path=sys.argv[1], format=pyoxigraph.RdfFormat.N_TRIPLES)"""
 _QUERIED = "import sys, kgagents; kgagents.open(sys.argv[1]).query('ASK { ?s ?p ?o }')"
 # A search without `index` builds, or opens, all four.
 _OURS = "import sys, kgagents; assert len(kgagents.open(sys.argv[1]).search('journal'))"
+_MAIN = "from kgagents.cli.main import main; main()"
 
 
 def compare_opening(graph: Path, cache: Path) -> pd.DataFrame:
@@ -30,7 +32,7 @@ def compare_opening(graph: Path, cache: Path) -> pd.DataFrame:
     shutil.rmtree(bare)
     rows["first open"] = measured(python(_OURS, graph), cache) | {"megabytes": megabytes(cache)}
     rows["of which indices"] = {"megabytes": sum(map(megabytes, cache.glob("graphs/*/*/indices")))}
-    rows["reopening"] = {"seconds": median_seconds(python(_OURS, graph), cache)}
+    rows["reopening"] = median_seconds({"seconds": (python(_OURS, graph), cache)}, runs=5)
     return pd.DataFrame(rows).T
 
 
@@ -61,13 +63,27 @@ def compare_planner(graphs: Mapping[int, Path]) -> pd.DataFrame:
     )
 
 
-def start_times(large: Path, triples: int, cache: Path) -> pd.Series:
+def planner_spread(folder: Path) -> pd.Series:
+    """Return the planner's seconds on a benchmark's questions, once it has studied the graph."""
+    times = []
+    with kga.open(next(folder.glob("graph.*"))) as graph:
+        kga.ask(graph, "Who wrote No Such Article?")
+        for question in read_questions(folder / "test.jsonl"):
+            started = time.perf_counter()
+            kga.ask(graph, question.text)
+            times.append(time.perf_counter() - started)
+    return pd.Series(times).describe(percentiles=[0.5, 0.95])
+
+
+def start_times(large: Path, triples: int, cache: Path, release: Path) -> pd.Series:
     """Return the median seconds of whole short programs."""
-    demo, question = demo_folder() / "missions.ttl", questions(triples)[0]["question"]
+    demo = ["ask", demo_folder() / "missions.ttl", "Which missions visited Saturn?"]
     commands = {
         "import kgagents": python("import kgagents"),
         "kgagents --help": [COMMAND, "--help"],
-        "kgagents ask, demo graph": [COMMAND, "ask", demo, "Which missions visited Saturn?"],
-        "kgagents ask, large graph": [COMMAND, "ask", large, question],
+        "kgagents ask, large graph": [COMMAND, "ask", large, questions(triples)[0]["question"]],
+        "kgagents ask, demo graph": python(_MAIN, *demo),
     }
-    return pd.Series({name: median_seconds(command, cache) for name, command in commands.items()})
+    timed = {name: (command, cache) for name, command in commands.items()}
+    timed["the same, release 0.1.0"] = (released(release, _MAIN, *demo), release / "cache")
+    return pd.Series(median_seconds(timed))
