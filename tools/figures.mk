@@ -7,12 +7,13 @@ SPIDER := $(OUT)/shards $(DATA)/spider/questions.jsonl
 FEDERATED := kgagents bench $(SPIDER) --federate --select spider_split=dev --select federated=true
 SIGNALS := bm25,dense,values,expansion,links bm25,dense,values,links bm25,dense,expansion,links \
 	bm25,dense,values,expansion dense bm25 bm25,dense
+ONE_THREAD := OPENBLAS_NUM_THREADS=1  # where two processes take both cores
 PRINTED := pytest -q -s -m ''
 export BENCHMARK_DATA := $(abspath $(DATA))
 export KGAGENTS_INDEX_DIR := $(abspath $(OUT))/cache
 
-planner = python tools/benchmarks.py $(DATA) $(OUT)/planner
-reach = python tools/planner_reach.py $(DATA)
+planner = $(ONE_THREAD) python tools/benchmarks.py $(DATA) $(OUT)/planner
+reach = $(ONE_THREAD) python tools/planner_reach.py $(DATA)
 federation = $(FEDERATED) --out $(OUT)/federation && python tools/federation/trust.py $(OUT)/federation
 discovery = for signals in $(SIGNALS); do echo $$signals; $(FEDERATED) --out $(OUT)/$$signals \
 	--set federation_mode=discovery --set "discovery_signals=[$$signals]" || exit; done

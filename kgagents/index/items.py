@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from ..core.errors import GraphError
 from ..core.watching import Advance
@@ -58,8 +58,8 @@ def _fields(item: Item) -> bytes:
 
 
 def _item(key: str, fields: bytes) -> Item:
-    term = Term(*json.loads(key)) if key.startswith('["') else Term("iri", key)
-    label, aliases, description, count, groups = json.loads(fields)
+    term = Term(*from_json(key)) if key.startswith('["') else Term("iri", key)
+    label, aliases, description, count, groups = from_json(fields)
     label = term.value if label is None else label
     return Item(term, label, tuple(aliases), description, count, tuple(groups))
 

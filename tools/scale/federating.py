@@ -21,7 +21,9 @@ _ROWS = 8
 _WORDS = [word for word in word_ranks() if len(word) > 3 and word not in FUNCTION_WORDS][:3000]
 _WEIGHTS = [1 / rank for rank in range(1, len(_WORDS) + 1)]
 _FIRST = """import sys, kgagents as kga
-kga.ask(kga.federate(sys.argv[1]), "What is there?", federation_mode="discovery")"""
+from kgagents.federation.federation import parts_of
+parts = parts_of(federation := kga.federate(sys.argv[1]))
+parts.ranker.relevance("What is there?", parts.config.discovery_signals)"""
 
 
 def _schema(number: int) -> tuple[str, list[str]]:

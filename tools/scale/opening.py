@@ -77,13 +77,17 @@ def planner_spread(folder: Path) -> pd.Series:
 
 def start_times(large: Path, triples: int, cache: Path, release: Path) -> pd.Series:
     """Return the median seconds of whole short programs."""
-    demo = ["ask", demo_folder() / "missions.ttl", "Which missions visited Saturn?"]
+    asked = {
+        "demo graph": (demo_folder() / "missions.ttl", "Which missions visited Saturn?"),
+        "large graph": (large, questions(triples)[0]["question"]),
+    }
     commands = {
         "import kgagents": python("import kgagents"),
         "kgagents --help": [COMMAND, "--help"],
-        "kgagents ask, large graph": [COMMAND, "ask", large, questions(triples)[0]["question"]],
-        "kgagents ask, demo graph": python(_MAIN, *demo),
     }
     timed = {name: (command, cache) for name, command in commands.items()}
-    timed["the same, release 0.1.0"] = (released(release, _MAIN, *demo), release / "cache")
+    for name, words in asked.items():
+        timed[f"ask, {name}"] = (python(_MAIN, "ask", *words), cache)
+        theirs = released(release, _MAIN, "ask", *words)
+        timed[f"ask, {name}, release 0.1.0"] = (theirs, release / "cache")
     return pd.Series(median_seconds(timed))

@@ -235,7 +235,9 @@ def draw_atlas(graph: OpenGraph, excerpt: Sequence[Statement] | None = None) -> 
     """Return the atlas of a graph's sample, or of an excerpt, with no views yet."""
     schema, triples, is_whole = graph.schema, Triples(), False
     if excerpt is None:
-        excerpt, is_whole, *_ = schema.sample(MAX_TRIPLES)
+        # A part only has to show the graph's shape, and every new process waits for it.
+        limit = MAX_TRIPLES if graph.triples <= MAX_TRIPLES else MAX_TRIPLES // 3
+        excerpt, is_whole, *_ = schema.sample(limit)
     for near, link, far in sorted(
         without_plumbing(graph, excerpt), key=lambda one: (one[1].value, one[0].value, one[2].value)
     ):
