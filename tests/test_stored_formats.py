@@ -1,4 +1,4 @@
-"""What release 0.1.0 wrote must open for ever. Never edit a sample to make these pass.
+"""What each release wrote must open for ever. Never edit a sample to make these pass.
 
 `make samples` writes those that are missing. Caches need none, since they are rebuilt.
 """
@@ -26,9 +26,10 @@ ID = "https://example.org/space/id/"
 MOONS = {(f"{ID}Phobos",), (f"{ID}Deimos",)}
 
 
-@pytest.fixture(autouse=True)
-def samples(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(STORED / "0.1.0", tmp_path / "samples"))
+@pytest.fixture(autouse=True, params=sorted(path.name for path in STORED.iterdir()))
+def release(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED / request.param, tmp_path / "samples"))
+    return request.param
 
 
 def command(*arguments):
@@ -75,10 +76,10 @@ def test_generated_questions():
     assert len(results) == 3 and all(record.gold.size for record in results.records.values())
 
 
-def test_runs_with_their_verdicts():
+def test_runs_with_their_verdicts(release):
     planner, scripted = kga.load_results("runs/planner"), kga.load_results("runs/scripted")
     assert planner.counts == {"correct": 1, "no answer": 1}
-    assert (planner.system, planner.versions["kgagents"]) == ("planner", "0.1.0")
+    assert (planner.system, planner.versions["kgagents"]) == ("planner", release)
     right, loose = planner.records["moons"], scripted.records["moons"]
     assert set(right.predicted.rows) == set(right.gold.rows) == MOONS
     assert right.predicted.labels[f"{ID}Phobos"] == "Phobos"

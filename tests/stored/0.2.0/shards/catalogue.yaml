@@ -1,0 +1,5 @@
+agencies: agencies.ttl
+bodies:
+  source: bodies.ttl
+  description: Planets and their moons
+  examples: ["Which moons orbit Mars?"]
