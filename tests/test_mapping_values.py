@@ -213,3 +213,29 @@ def test_rows_that_a_property_leads_to_get_its_range():
     )
     assert run.passed and values(run, "parentRange") == ["Site/a", "Site/a", "Site/e"]
     assert len(run.graph.query("SELECT ?x { ?x a <http://o.test/Range> }")) == 2
+
+
+def test_an_odd_cell_does_not_cost_a_column_of_dates_its_property():
+    rows = [f"Site {day},2020-01-0{day}" for day in range(1, 6)]
+    for last in ("2020-01-06", "unknown"):
+        run = mapped(sites="\n".join(["name,open_day", *rows, f"Site 6,{last}"]))
+        assert len(values(run, "openingDate")) == 6 - (last == "unknown")
+    assert "unknown (row 6)" in " ".join(run.to_review)
+
+
+def test_a_name_is_the_key_in_any_column():
+    run = mapped(sites="region,crew,hangar,name\nEast,3,A,Cape\nEast,4,A,Kourou\nWest,3,B,Alba\n")
+    assert "/Site/Kourou> " in (run.folder / "knowledge_graph.nt").read_text()
+
+
+def test_a_saved_mapping_says_what_new_rows_lack():
+    pads = "id,name\np1,North\np2,South\n"
+    saved = mapped(sites="name,crew,pad\nCape,3,p1\nAlba,4,p2\nOban,5,p1\n", pads=pads)
+    again = {"mapping": saved.folder}
+    run = mapped(options=again, sites="name,crew,pad\nCape,,p1\nAlba,,p2\nOban,,p9\n", pads=pads)
+    assert run.passed and run.to_review == [
+        "sites.crew is empty, so it makes no triple.",
+        "Rows whose ns:pad refers to no row: 1.",
+    ]
+    run = mapped(options=again, sites="name,crew,pad\nCape,3,p1\nAlba,4,p8\nOban,5,p9\n", pads=pads)
+    assert not run.passed and "refers to no row: 2" in str(list(run.checks.findings))

@@ -313,3 +313,25 @@ def test_table_rows_stay_rows_beside_a_column_called_label(tmp_path):
     assert ask_planner(graph, "Which band has the most singers?").rows == [("X",)]
     answer = ask_planner(graph, "What are the full names of the singers?")
     assert {*answer.rows} == {person[:2] for person in people}
+
+
+STAFF = """:reportsTo rdfs:label "reports to" .
+:ann a :Employee ; rdfs:label "Ann Ito" ; :salary 72 .
+:cy a :Employee ; rdfs:label "Cy Dunn" ; :salary 64 ; :reportsTo :ann .
+:eve a :Employee ; rdfs:label "Eve Holm" ; :salary 81 ; :reportsTo :ann .
+:lee1 a :Employee ; rdfs:label "Lee Park" ; :salary 58 ; :reportsTo :cy .
+:lee2 a :Employee ; rdfs:label "Lee Park" ; :salary 45 ; :reportsTo :cy ."""
+
+
+def test_a_word_that_names_both_directions_of_a_relation(tmp_path):
+    graph = written(tmp_path, STAFF)
+    for question in ("Which employees report to Cy Dunn?", "Who are Cy Dunn's direct reports?"):
+        assert short(ask_planner(graph, question)) == {("lee1",), ("lee2",)}
+    assert short(ask_planner(graph, "Who does Cy Dunn report to?")) == {("ann",)}
+
+
+def test_a_namesake_is_not_passed_over_in_silence(tmp_path):
+    graph = written(tmp_path, STAFF)
+    answer = ask_planner(graph, "What is Lee Park's salary?")
+    assert ("More than one thing is called Lee Park" in answer.text) == (len(answer.rows) == 1)
+    assert "More than one" not in ask_planner(graph, "What is Cy Dunn's salary?").text

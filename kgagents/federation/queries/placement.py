@@ -229,5 +229,8 @@ def members_of(query: ir.Query, catalogue: Catalogue) -> list[str]:
         node.endpoint.value for node in ir.walk(query) if isinstance(node, ir.Service)
     )
     for address in addresses.keys() - catalogue.names.keys():
-        raise QueryError(f"SERVICE <{address.partition('?')[0]}> is refused: it is not a member.")
+        raise QueryError(
+            f"SERVICE <{address.partition('?')[0]}> is refused: it is not a member. "
+            "Write a member's address, from the column `url` of the federation's `members`."
+        )
     return [catalogue.names[address] for address in addresses]

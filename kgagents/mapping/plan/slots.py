@@ -53,7 +53,7 @@ def _value_slot(scout: Scout, column: Column, kind: str, iri: str, context: Word
     if known.kind != "object":
         is_exact = words_of(column.name) in map(words_of, known.names)
         is_dated = (
-            column.kind in ("date", "dateTime")
+            column.usual_kind in ("date", "dateTime")
             and score > 0.25
             and DATE_TYPES.intersection(known.datatypes)
         )

@@ -168,9 +168,9 @@ def skipped_rows(triples: Triples) -> dict[str, int]:
     return {predicate: count for predicate, count in counts.items() if count}
 
 
-def unmatched_rows(triples: Triples) -> dict[str, int]:
-    """How many rows made no link by each predicate, since they refer to no row."""
-    counts: dict[str, int] = defaultdict(int)
+def unmatched_rows(triples: Triples) -> dict[str, tuple[int, int]]:
+    """Return how many rows made no link by each predicate as they refer to no row, of how many."""
+    counts, totals = defaultdict[str, int](int), defaultdict[str, int](int)
     for predicate, rules in triples.rules.items():
         for rule in (rule for rule in rules if rule.parent):
             sides = zip((rule.source, rule.parent), zip(*rule.joins, strict=True), strict=True)
@@ -181,7 +181,8 @@ def unmatched_rows(triples: Triples) -> dict[str, int]:
             filled = " AND ".join(f"a.{quoted(child)} NOTNULL" for child, _ in rule.joins)
             rows = f"{own} a ANTI JOIN {other} b ON {equal} WHERE {filled}"
             counts[predicate] += triples.db.size(rows)
-    return {predicate: count for predicate, count in counts.items() if count}
+            totals[predicate] += triples.db.size(f"{own} a WHERE {filled}")
+    return {predicate: (count, totals[predicate]) for predicate, count in counts.items() if count}
 
 
 def lexical_forms(triples: Triples, rule: Rule) -> str:

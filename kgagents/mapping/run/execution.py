@@ -29,7 +29,7 @@ from ..rml.rules import columns_read
 from ..rml.sources import Program, bound_sources
 from ..rml.views import lost_cells
 from ..rml.writing import write_triples
-from ..tables.database import Database
+from ..tables.database import Database, quoted
 from ..tables.tables import Table
 
 # %% ../../../nbs/mapping/run/01_execution.ipynb #34eeffb8
@@ -123,16 +123,29 @@ def _lost(
     }
 
 
-def _surprises(triples: Triples, program: Program, ontology: Ontology) -> Iterator[str]:
-    yield from ill_formed(triples, ontology)
+def _surprises(
+    triples: Triples, program: Program, tables: Mapping[str, Table], ontology: Ontology
+) -> Iterator[tuple[str, bool]]:
+    """Yield what new rows did to a saved mapping, and whether that fails the run."""
     derived = {column.name for view in program.views for column in view.derived}
-    yield from merged_things(triples, ontology, derived)
-    for term, count in unmatched_rows(triples).items():
-        yield f"Rows whose {ontology.short(term)} refers to no row: {count:,}."
+    for doubt in (*ill_formed(triples, ontology), *merged_things(triples, ontology, derived)):
+        yield doubt, False
+    for name, table in tables.items():
+        for column in filter(program.needs.get(name, set()).__contains__, table.columns):
+            if not triples.db.has(table.relation, f"{quoted(column)} NOTNULL"):
+                yield f"{name}.{column} is empty, so it makes no triple.", False
+    for term, (count, total) in unmatched_rows(triples).items():
+        # In a mapping from elsewhere, a join may be meant to select a few rows.
+        fails = bool(program.recipe) and 2 * count > total
+        yield f"Rows whose {ontology.short(term)} refers to no row: {count:,}.", fails
 
 
 def _graph_check(
-    executor: Executor, triples: Triples, size: int, tables: Mapping[str, Table], doubts: list[str]
+    executor: Executor,
+    triples: Triples,
+    size: int,
+    tables: Mapping[str, Table],
+    findings: Sequence[tuple[str, bool]],
 ) -> Check:
     faults = [
         Fault(
@@ -143,8 +156,10 @@ def _graph_check(
         for term, count in skipped_rows(triples).items()
     ]
     faults += [Fault("The mapping makes no triple of these tables.")] * (not size)
+    faults += [Fault(text) for text, fails in findings if fails]
     notes = [f"In {name}, {note}." for name, t in tables.items() for note in t.notes]
-    doubts = [f"In {name}, {doubt}." for name, t in tables.items() for doubt in t.doubts] + doubts
+    doubts = [f"In {name}, {doubt}." for name, t in tables.items() for doubt in t.doubts]
+    doubts += [text for text, fails in findings if not fails]
     found = tuple(faults), tuple(notes), tuple(doubts)
     return Check("Materialising", not faults, f"Triples: {size:,}.", *found)
 
@@ -205,8 +220,8 @@ def execute(
     if any(rule.graph for rule in program.rules):
         write_triples(triples, (folder / GRAPH_FILE).with_suffix(".nq"), with_graphs=True)
     lost = _lost(executor.db, program, tables)
-    notes = [sentence for _, sentence in lost.values()]
-    notes += () if is_planned else _surprises(triples, program, executor.ontology)
+    notes = [(sentence, False) for _, sentence in lost.values()]
+    notes += () if is_planned else _surprises(triples, program, tables, executor.ontology)
     checks.append(
         record_check(executor.trace, _graph_check(executor, triples, size, tables, notes))
     )

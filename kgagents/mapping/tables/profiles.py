@@ -227,6 +227,9 @@ def _key(db: Database, table: Table, columns: Sequence[Column]) -> tuple[str, ..
         is_name = column.kind in ("text", "iri", "email") and place < 2 and not column.separator
         if column.is_unique and (column.is_identifier or is_name or column is columns[0]):
             return (column.name,)
+    for column in full:
+        if column.is_unique and words_of(column.name)[-1:] in (("name",), ("title",), ("label",)):
+            return (column.name,)
     ranked = [c.name for c in sorted(full, key=lambda column: not column.is_identifier)[:6]]
     for names in islice((c for size in (2, 3) for c in combinations(ranked, size)), 20):
         repeated = "(SELECT 1 FROM {} GROUP BY {} HAVING count(*) > 1)"

@@ -94,6 +94,19 @@ def silent(scene: Scene, relation: Relation) -> Move:
     move = scene.move(relation, "silent", 0, -1, features)
     return move._replace(score=move.score - 9 * (relation in scene.grounding.ruled_out))
 
+# %% ../../../nbs/planner/operators/05_links.ipynb #706f0d19
+@remembered
+def _is_reversed(scene: Scene, step: Relation, mask: int) -> bool:
+    """Say whether the question has the words `mask` at the near end of a step."""
+    is_level = step.inverse is not step and step.origins & step.inverse.origins
+    for one in scene.mentioned.get(step.inverse, ()) if is_level else ():
+        at = last(one.mask) + 1
+        if one.name.form != "noun" and one.name.words[-1] == scene.shape(at) and one.quality > 0.9:
+            at += 1 + (scene.shape(at + 1) in ("the", "a", "an"))
+            if mask >> at & 1 and not one.mask & mask:
+                return True
+    return False
+
 # %% ../../../nbs/planner/operators/05_links.ipynb #f021e15d
 @remembered
 def _toward(scene: Scene, relation: Relation, mask: int, head: int) -> list[Move]:
@@ -137,7 +150,7 @@ def links(scene: Scene, kinds: int, goal: int, mask: int, head: int) -> list[Mov
         if step.view != "plain" and mentions_of(scene, step) and atlas.follow(kinds, step) & goal
     ]
     rivals = sum(len(route) == len(routes[0]) for route in routes)
-    for route in routes + asked:
+    for route in (one for one in routes + asked if not _is_reversed(scene, one[-1], mask)):
         hops = [silent(scene, step) for step in route]
         is_hub = all(step.inverse.origins & atlas.hubs for step in route[:-1])
         shape: Features = (
@@ -224,6 +237,8 @@ def _followed(scene: Scene, site: Site) -> Iterator[Move]:
     is_hub = other.things.kinds & scene.atlas.hubs and other.role != "value"
     for step in scene.atlas.steps(other.things.kinds):
         condition, back = (Related(step.inverse, other.things),), step.inverse
+        if _is_reversed(scene, back, other.mask):
+            continue
         for said in (
             _toward(scene, back, other.mask, other.head) if mentions_of(scene, back) else ()
         ):

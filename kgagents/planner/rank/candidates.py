@@ -24,7 +24,7 @@ from ..operators.attributes import Along
 from ..operators.bounds import Bounded
 from ..operators.columns import SELF, Columns
 from ..operators.moves import Item, Scene
-from ..operators.plan import Output, Rows, Things, Writer, parts_of
+from ..operators.plan import Output, Rows, Things, Writer, parts_of, terms_of
 from .omissions import omissions
 from .reranker import shipped_reranker
 from kgagents.planner.rank.trust import (
@@ -175,7 +175,18 @@ def ignored_words(scene: Scene, reading: Reading) -> tuple[str, ...]:
     return tuple(dict.fromkeys(scene.question.said(span(run[0], run[-1] + 1)) for run in runs))
 
 
+def _namesakes(scene: Scene, reading: Reading) -> Iterator[str]:
+    """Say so if a reading takes one thing for a name that others of its kind have too."""
+    terms, things = terms_of(reading.plan), [n for n in scene.grounding.named if n.sort == "thing"]
+    for one in (one for one in things if len(one.terms) == 1 and one.terms[0] in terms):
+        same = (one.mask, one.label, one.kinds)
+        others = {t for n in things if (n.mask, n.label, n.kinds) == same for t in n.terms} - terms
+        if others and one.mask & reading.mask:
+            yield f"More than one thing is called {one.label}. This answer takes only one of them."
+
+
 def _cautions(scene: Scene, reading: Reading) -> Iterator[str]:
+    yield from _namesakes(scene, reading)
     for mention in matches(scene, reading).values():
         if mention.quality < _FAINT:
             yield f"Read {scene.question.said(mention.mask)!r} as {mention.name.text}."
