@@ -130,7 +130,7 @@ def stand_in(monkeypatch, tmp_path):
     seen = SimpleNamespace(batches=[], fail_at=None, loads=0)
 
     class Learner:
-        hardware, model = "paper", SimpleNamespace(tokens=str.split)
+        hardware, model = "paper", SimpleNamespace(tokens=SimpleNamespace(encode=str.split))
 
         def __init__(self, source, resumed):
             self.step = int(Path(source, training.OPTIMIZER_FILE).read_text()) if resumed else 0

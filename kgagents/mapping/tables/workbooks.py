@@ -98,7 +98,8 @@ def _sheets(path: Path, wanted: str | None, has_formats: bool) -> Iterator[tuple
             hint = suggestion(str(wanted), book.sheet_names)
             raise InputError(f"{path} has no sheet {wanted!r}.{hint}")
         for name in (name for name in book.sheet_names if wanted in (None, name)):
-            if (own := book.get_sheet_by_name(name)).start:
+            own = book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods")
+            if own.start:
                 values = () if has_formats else own.to_python(skip_empty_area=False)
                 sheet = _Sheet(
                     [[*map(cell_text, row)] for row in values], own.merged_cell_ranges or []
