@@ -15,7 +15,6 @@ from contextlib import closing
 from pathlib import Path
 
 import kgagents as kga
-from kgagents.bench.jobs.federated import readdressed
 from kgagents.federation.federation import OpenFederation, parts_of
 from kgagents.graph.gateway import Gateway
 from kgagents.graph.guard import guard_services
@@ -44,7 +43,7 @@ def main(shards: str, questions: str) -> None:
         is_large = not all(profile.is_whole for profile in profiles)
         if not (is_large and len(profiles) > 1 and "filter" in question["forms"]):
             continue
-        gold, marks = readdressed(parts, question["federated_sparql"]), []
+        gold, marks = parts.catalogue.readdressed(question["federated_sparql"]), []
         try:
             kga.ask(federation, question["question"], model=False)
             marks.append(moved(parts))
