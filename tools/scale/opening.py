@@ -63,16 +63,18 @@ def compare_planner(graphs: Mapping[int, Path]) -> pd.DataFrame:
     )
 
 
-def planner_spread(folder: Path) -> pd.Series:
-    """Return the planner's seconds on a benchmark's questions, once it has studied the graph."""
-    times = []
-    with kga.open(next(folder.glob("graph.*"))) as graph:
+def planner_spread(folder: Path, cache: Path) -> pd.Series:
+    """Return the planner's seconds on a benchmark once it has studied the graph, and its memory."""
+    times, source, asked = [], next(folder.glob("graph.*")), folder / "test.jsonl"
+    with kga.open(source) as graph:
         kga.ask(graph, "Who wrote No Such Article?")
-        for question in read_questions(folder / "test.jsonl"):
+        for question in read_questions(asked):
             started = time.perf_counter()
             kga.ask(graph, question.text)
             times.append(time.perf_counter() - started)
-    return pd.Series(times).describe(percentiles=[0.5, 0.95])
+    spread = pd.Series(times).describe(percentiles=[0.5, 0.95])
+    spread["peak_gigabytes"] = measured([COMMAND, "file", source, asked], cache)["peak_gigabytes"]
+    return spread
 
 
 def start_times(large: Path, triples: int, cache: Path, release: Path) -> pd.Series:
