@@ -15,7 +15,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LICENCES = {"LICENSE", "licenses/NOTICE.md", "licenses/Apache-2.0.txt"}
+LICENCES = {"LICENSE", *(f"licenses/{path.name}" for path in (ROOT / "licenses").iterdir())}
 
 
 def run(*command: object, folder: Path) -> str:
