@@ -7,9 +7,11 @@ resumed from there. Of a set over 300 questions, apart from Spider, a seeded sam
 
 A language model wrote what is in `questions`. Those in `unseen` are on the gold graphs of mapping
 cases. Do not read the planner's answers to them, or they too will give development figures.
+The variable MULTILINGUAL may name another encoder, or a folder, for the translated questions.
 """
 
 import json
+import os
 import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -22,7 +24,9 @@ import kgagents as kga
 
 SURE, MOST = 0.8, 300
 QUESTIONS, DEMO = Path(__file__).with_name("questions"), Path(__file__).parents[1] / "data"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL = os.environ.get(
+    "MULTILINGUAL", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
 Job = tuple[str, Path, Path | list[dict[str, object]], int | None]
 
 

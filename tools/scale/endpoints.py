@@ -49,7 +49,7 @@ def virtuoso(
     (folder / "virtuoso.ini").write_text(settings)
     (folder / "virtuoso.lck").unlink(missing_ok=True)
     url = f"http://127.0.0.1:{http}/sparql"
-    with running(["virtuoso-t", "+foreground", "+configfile", "virtuoso.ini"], sql, cwd=folder):
+    with running(["virtuoso-t", "+foreground", "+configfile", "virtuoso.ini"], http, cwd=folder):
         while httpx2.get(url, params={"query": "ASK {}"}, timeout=120).status_code != 200:
             time.sleep(1)
         if not (folder / "loaded").exists():
