@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .options import NAME_WORDS, Scout, header_words, language_in
+from .options import Scout, header_words, language_in
 from ..tables.overlaps import Inclusion, agreement
-from ..tables.profiles import KEY_WORDS, Column, Profile
+from ..tables.profiles import KEY_WORDS, NAME_WORDS, Column, Profile
 from ...text.matcher import Words
 
 # %% ../../../nbs/mapping/plan/06_references.ipynb #8ff632c9

@@ -14,7 +14,6 @@ from ...graph.terms import DATE_TYPES
 from .ontology import LABEL
 from kgagents.mapping.plan.options import (
     MEASURES,
-    NAME_WORDS,
     THRESHOLD,
     Hop,
     Scout,
@@ -23,7 +22,7 @@ from kgagents.mapping.plan.options import (
     table_words,
 )
 from .values import literal_fit
-from ..tables.profiles import KEY_WORDS, TRUE_WORDS, Column
+from ..tables.profiles import KEY_WORDS, NAME_WORDS, TRUE_WORDS, Column
 from ...text.matcher import Words, words_of
 
 # %% ../../../nbs/mapping/plan/16_slots.ipynb #eab6abbd

@@ -130,8 +130,9 @@ def _surprises(
     derived = {column.name for view in program.views for column in view.derived}
     for doubt in (*ill_formed(triples, ontology), *merged_things(triples, ontology, derived)):
         yield doubt, False
+    needs = program.needs
     for name, table in tables.items():
-        for column in filter(program.needs.get(name, set()).__contains__, table.columns):
+        for column in (one for one in table.columns if one in needs.get(name, ())):
             if not triples.db.has(table.relation, f"{quoted(column)} NOTNULL"):
                 yield f"{name}.{column} is empty, so it makes no triple.", False
     for term, (count, total) in unmatched_rows(triples).items():
