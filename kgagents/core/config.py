@@ -122,7 +122,7 @@ def anchored(settings: SomeSettings, folder: Path) -> SomeSettings:
 class _Loader(yaml.SafeLoader):
     """Keeps `no`, `0123` and dates as written, and refuses a key that would hide an earlier one."""
 
-    def compose_mapping_node(self, anchor: dict[Any, yaml.Node]) -> yaml.MappingNode:
+    def compose_mapping_node(self, anchor: str | None) -> yaml.MappingNode:
         node, seen = super().compose_mapping_node(anchor), set()
         for key, _ in node.value:
             if isinstance(key.value, str) and not key.tag.endswith(":merge"):
