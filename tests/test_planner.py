@@ -335,3 +335,13 @@ def test_a_namesake_is_not_passed_over_in_silence(tmp_path):
     answer = ask_planner(graph, "What is Lee Park's salary?")
     assert ("More than one thing is called Lee Park" in answer.text) == (len(answer.rows) == 1)
     assert "More than one" not in ask_planner(graph, "What is Cy Dunn's salary?").text
+
+
+def test_a_total_over_a_thing_that_has_no_such_value_itself(tmp_path):
+    units = """:sales a :Department ; rdfs:label "Sales" .
+    :legal a :Department ; rdfs:label "Legal" .
+    :ann :department :sales . :cy :department :sales . :eve :department :legal ."""
+    graph = written(tmp_path, f"{STAFF}\n{units}")
+    answer = ask_planner(graph, "What is the average salary in Sales?")
+    assert answer.rows == [("68",)] and "whose department is Sales" in answer.reading
+    assert "gives no salary for Sales" in ask_planner(graph, "What is the salary of Sales?").text

@@ -32,10 +32,24 @@ def meaning_words(name: str) -> Words:
     return tuple(word for word in header_words(name) if word not in KEY_WORDS)
 
 
+_STAFF = (("employee",), ("staff",), ("worker",), ("personnel",))
+_SUPERIORS = (("manager",), ("supervisor",), ("boss",), ("reports", "to"))
+
+
+def _names_a_superior(scout: Scout, child: Column) -> float:
+    """An employee's manager is another employee, but a shop's manager is no shop."""
+    asked, table = meaning_words(child.name), header_words(child.table)
+    is_staff = any(scout.matcher.phrase(table, name) > 0.9 for name in _STAFF)
+    # Less than a full match, so that a table of managers comes first.
+    return 0.9 * (is_staff and any(scout.matcher.phrase(asked, name) > 0.9 for name in _SUPERIORS))
+
+
 def _named(scout: Scout, child: Column, parent: Column) -> float:
     asked, table = meaning_words(child.name), header_words(parent.table)
     names = [table, meaning_words(parent.name)]
     if child.table == parent.table:
+        if parent.is_identifier and (strength := _names_a_superior(scout, child)):
+            return strength
         names.append(("parent",))
     tails = {asked, asked[-1:], asked[:1]} if child.is_identifier else {asked}
     return max(

@@ -17,7 +17,7 @@ from typing import Literal, NamedTuple
 from ...graph.terms import Term
 from ...query import ir
 from ...text.lexicon import sense, verb_share
-from ...text.words import schema_words, spelled_out
+from ...text.words import schema_words, spelled_out, stem
 
 Node = str | float
 Pair = tuple[Node, Node]
@@ -43,9 +43,14 @@ PREPOSITIONS = frozenset(
     """in at on to from with for into as about against above below under over near after before
     beneath""".split()
 )
+_NOUN_ENDINGS = ("ment", "ion", "er", "or", "al")
 
 
 def _is_verb(word: str) -> bool:
+    # Verbs are known by their stems, which "department" and "composer" share with one.
+    base = word.removesuffix("s")
+    if base.endswith(_NOUN_ENDINGS) and not stem(base).endswith(_NOUN_ENDINGS) and sense(base):
+        return False
     is_inflected = word.endswith(("s", "ed")) and not word.endswith(("ss", "us"))
     return verb_share(word) >= (0.3 if is_inflected else 0.75)
 

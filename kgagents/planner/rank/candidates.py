@@ -251,6 +251,8 @@ def candidates_of(graph: OpenGraph, found: Sequence[Judged]) -> list[Candidate]:
 # %% ../../../nbs/planner/rank/06_candidates.ipynb #6d194cd2
 def plain_lack(scene: Scene) -> str | None:
     """Say so if all that is asked is a value that only a thing's neighbours have."""
+    if scene.question.cued("aggregate", "extreme"):  # "the average salary in Sales" means others'
+        return None
     atlas, content = scene.atlas, {at for at, shape in enumerate(scene.shapes) if shape[0] == "<"}
     for thing in scene.grounding.named[:1] if atlas.is_whole and not atlas.is_tabular else ():
         asked = [
