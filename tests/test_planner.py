@@ -330,6 +330,13 @@ def test_a_word_that_names_both_directions_of_a_relation(tmp_path):
     assert short(ask_planner(graph, "Who does Cy Dunn report to?")) == {("ann",)}
 
 
+def test_whose_makes_a_name_the_value(tmp_path):
+    staff = STAFF.partition("\n")[2].replace("reportsTo", "manager")
+    graph = written(tmp_path, staff)
+    assert short(ask_planner(graph, "Whose manager is Cy Dunn?")) == {("lee1",), ("lee2",)}
+    assert short(ask_planner(graph, "Who is Cy Dunn's manager?")) == {("ann",)}
+
+
 def test_a_namesake_is_not_passed_over_in_silence(tmp_path):
     graph = written(tmp_path, STAFF)
     answer = ask_planner(graph, "What is Lee Park's salary?")

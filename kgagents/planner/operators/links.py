@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from ...graph.profile import is_vocabulary
 from ..ground.atlas import remembered
 from ..ground.english import ENGLISH
+from ..ground.grammar import whose_words
 from ..ground.literals import YES
 from ..ground.question import first, last, span
 from ..ground.relations import PREPOSITIONS, Relation
@@ -100,6 +101,8 @@ def _is_reversed(scene: Scene, step: Relation, mask: int) -> bool:
     """Say whether the question has the words `mask` at the near end of a step."""
     is_level = step.inverse is not step and step.origins & step.inverse.origins
     for one in scene.mentioned.get(step.inverse, ()) if is_level else ():
+        if one.name.form == "noun" and one.mask & whose_words(scene.question, mask):
+            return True
         at = last(one.mask) + 1
         if one.name.form != "noun" and one.name.words[-1] == scene.shape(at) and one.quality > 0.9:
             at += 1 + (scene.shape(at + 1) in ("the", "a", "an"))

@@ -16,6 +16,7 @@ from importlib import import_module
 from .. import operators
 from ..ground.atlas import Class, remembered, sense_of, values_of
 from ..ground.english import ENGLISH
+from ..ground.grammar import whose_words
 from ..ground.grounding import Grounding
 from ..ground.question import places
 from ..ground.relations import Relation
@@ -271,9 +272,13 @@ def read(scene: Scene, effort: int = 1, given: Item | None = None) -> list[Readi
     )
     readings: dict[Output, Reading] = {}
     for item in list(chosen)[:finished]:
+        # "Whose manager is Ann?" does not ask for Ann's manager.
+        spent = whose_words(scene.question, item.mask) if item.role == "name" else 0
         for move in (
             move for rules in scene.rules for offer in rules.outputs for move in offer(scene, item)
         ):
+            if move.mask & spent:
+                continue
             wanted, is_alone = _wanted(scene, item, move), move.label == "overview"
             mask = move.mask | item.mask * (not is_alone)
             score = (
