@@ -24,6 +24,7 @@ _FORKS.set_forkserver_preload(
     [
         __name__, "hypothesis", "kgagents.bench.verbs", "pandas", "pytest", "rdflib.plugins.sparql",
         "scipy.optimize", "scipy.stats", "IPython.lib.pretty", "kgagents.ui.terminal",
+        "tools.warm_process",
     ]
 )  # fmt: skip
 
