@@ -63,6 +63,7 @@ def test_readings_are_picked_confirmed_and_taken_back(explorer, kg):
     turn = ask(explorer, "How tall are they?")
     expect(turn).to_contain_text("↳ How tall are they?Read as The height of the rockets")
     turn.get_by_role("button", name="each with its height").click()
+    expect(turn).to_contain_text("Read as The rockets whose")  # drawing it moves the buttons
     button(turn, "Confirm").click()
     expect(turn).to_contain_text("Confirmed ✓")
 
